@@ -1,0 +1,1 @@
+"""The web app, its workers, and the `aisafe` entry point."""

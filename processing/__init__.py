@@ -1,0 +1,1 @@
+"""AISafe's algorithms. Nothing here knows of Django, users or jobs."""

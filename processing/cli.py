@@ -1,0 +1,229 @@
+"""The commands that need no server: one for each tool, built from its declaration, and `models`."""
+
+import json
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from processing.errors import BadInput, UserError
+from processing.models import catalogue, store
+from processing.registry import TOOLS
+from processing.tools import Input, Option, Output, Progress, Result, Source, Tool, Verdict
+
+EXIT_BAD_INPUT, EXIT_NOT_PROTECTED, EXIT_INTERRUPTED = 2, 3, 130
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="aisafe")
+def cli() -> None:
+    """Protect people from what AI can read off them and decide about them."""
+
+
+def main() -> None:
+    """Run `cli`. Whatever the user can mend ends as one line and exit status 2."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial output is removed
+    try:
+        sys.exit(cli.main(prog_name="aisafe", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        _refuse(error.format_message())
+    except UserError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+    except click.Abort:
+        sys.exit(EXIT_INTERRUPTED)
+
+
+def _refuse(message: str) -> NoReturn:
+    line = " ".join(message.split())
+    if "--json" in sys.argv:
+        click.echo(json.dumps({"error": line}))
+    click.echo(f"aisafe: {line}", err=True)
+    sys.exit(EXIT_BAD_INPUT)
+
+
+@cli.group()
+def models() -> None:
+    """List or fetch the pretrained models."""
+
+
+@models.command("list")
+@json_flag
+def list_models(as_json: bool) -> None:
+    """Show each model's source and licence, and whether it is here."""
+    rows = [store.describe(model) for model in catalogue.MODELS]
+    if as_json:
+        click.echo(json.dumps({"folder": str(store.folder()), "models": rows}))
+        return
+    click.echo(f"Folder: {store.folder()}")
+    for row in rows:
+        state = "here" if row["present"] else "missing"
+        click.echo(
+            "{file} ({state}): {purpose}\n  {licence}, from {source}".format(state=state, **row)
+        )
+
+
+@models.command("fetch")
+@json_flag
+def fetch_models(as_json: bool) -> None:
+    """Download the models that are missing. A missing one disables only its tool."""
+    failures = store.fetch(catalogue.MODELS)
+    for file, reason in failures.items():
+        click.echo(f"{file} could not be fetched: {reason}", err=True)
+    done = {"folder": str(store.folder()), "failed": failures}
+    click.echo(json.dumps(done) if as_json else f"The models are in {store.folder()}")
+    if any(model.essential and model.file in failures for model in catalogue.MODELS):
+        sys.exit(EXIT_BAD_INPUT)
+
+
+def _command(tool: Tool[Any], name: str) -> click.Command:
+    def call(as_json: bool, overwrite: bool = False, out: Path | None = None, **values: Any) -> int:
+        paths = {item.name: _paths(values.pop(item.name)) for item in tool.inputs}
+        inputs = {key: [Source(p, p.name) for p in found] for key, found in paths.items() if found}
+        options = tool.parse(values)
+        originals = [path for found in paths.values() for path in found]
+        with _staging(tool.output, out, originals, overwrite) as folder:
+            with _progress_bar() as progress:
+                result = tool.run(inputs, options, folder, progress)
+            written = []
+            if tool.output and out:
+                written = _deliver(result, tool.output, out, originals, overwrite)
+        if as_json:
+            files = {"files": [str(path) for path in written]} if tool.output else {}
+            click.echo(json.dumps(result.public_report | result.private_report | files))
+        if result.verdict is Verdict.NOT_PROTECTED:
+            click.echo(f"aisafe: {result.summary}", err=True)
+        elif not as_json:
+            click.echo(tool.describe(result) if tool.describe else result.summary)
+        undelivered = result.verdict is Verdict.NOT_PROTECTED and not result.delivered_anyway
+        return EXIT_NOT_PROTECTED if undelivered else 0
+
+    params = [_input_param(item, item is tool.inputs[0]) for item in tool.inputs]
+    params += _output_params(tool.output) if tool.output else []
+    params += [_option_param(item) for item in tool.options]
+    examples = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in tool.examples)
+    epilog = examples if tool.examples else None
+    return json_flag(click.Command(name, None, call, params, help=tool.summary, epilog=epilog))
+
+
+def _paths(given: Path | tuple[Path, ...] | None) -> tuple[Path, ...]:
+    return (given,) if isinstance(given, Path) else given or ()
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _input_param(item: Input, first: bool) -> click.Parameter:
+    kind = click.Path(exists=True, dir_okay=item.many, path_type=Path)
+    if first:
+        return click.Argument([item.name], type=kind, nargs=-1 if item.many else 1, required=True)
+    return click.Option(
+        [_flag(item.name)], type=kind, multiple=item.many, required=item.required, help=item.help
+    )
+
+
+def _output_params(output: Output) -> list[click.Parameter]:
+    kind = click.Path(file_okay=not output.folder, dir_okay=output.folder, path_type=Path)
+    place: click.Parameter = click.Argument(["out"], type=kind)
+    if output.flag:
+        names = [_flag(output.flag), "out"]
+        place = click.Option(names, type=kind, required=output.required, help=output.help)
+    return [place, click.Option(["--overwrite"], is_flag=True, help="Replace existing results.")]
+
+
+def _option_param(item: Option) -> click.Parameter:
+    if item.kind is bool:
+        return click.Option([_flag(item.name), item.name], is_flag=True, help=item.help)
+    kind = click.Choice(item.choices, case_sensitive=False) if item.choices else item.kind
+    default = "" if item.default in (None, ()) else f" [default: {item.default}]"
+    return click.Option(
+        [_flag(item.name), item.name],
+        type=kind,
+        multiple=item.many,
+        required=item.required,
+        help=item.help + default,
+    )
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda share, stage: None
+        return
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+    with tqdm(total=1.0, bar_format=layout, leave=False) as bar:
+
+        def show(share: float, stage: str) -> None:
+            bar.set_description_str(stage, refresh=False)
+            bar.update(share - bar.n)
+
+        yield show
+
+
+@contextmanager
+def _staging(
+    output: Output | None, out: Path | None, originals: Sequence[Path], overwrite: bool
+) -> Iterator[Path]:
+    """Give a folder on the destination's disk, so that results arrive whole or not at all."""
+    beside = None
+    if output and out:
+        if output.suffixes and out.suffix.lower() not in output.suffixes:
+            raise BadInput(f"{out} must end in {' or '.join(output.suffixes)}.")
+        if not output.folder:
+            _check_free(out, originals, overwrite)
+        beside = next(path for path in (out, *out.absolute().parents) if path.is_dir())
+    with tempfile.TemporaryDirectory(prefix=".aisafe-", dir=beside) as folder:
+        yield Path(folder)
+
+
+def _check_free(path: Path, originals: Sequence[Path], overwrite: bool) -> None:
+    if not path.exists():
+        return
+    if any(path.samefile(original) for original in originals):
+        raise BadInput(f"{path} is an input, and would be lost. Choose another place for results.")
+    if not overwrite:
+        raise BadInput(f"{path} exists already. Choose another name, or pass --overwrite.")
+
+
+def _deliver(
+    result: Result, output: Output, out: Path, originals: Sequence[Path], overwrite: bool
+) -> list[Path]:
+    made = [file.path for file in result.files if not file.private]
+    if output.folder:
+        moves = {path: out / path.name for path in made}
+    else:
+        made.sort(key=lambda path: path.suffix != out.suffix.lower())
+        moves = dict.fromkeys(made[:1], out)
+    for target in moves.values():
+        _check_free(target, originals, overwrite)
+    for path, target in moves.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(target)
+    return list(moves.values())
+
+
+def _add_tools() -> None:
+    for tool in TOOLS.values():
+        family, _, verb = tool.name.partition("-")
+        if not verb:
+            cli.add_command(_command(tool, family))
+            continue
+        group = cli.commands.setdefault(family, click.Group(family, help=tool.summary))
+        assert isinstance(group, click.Group), f"{family} is both a tool and a family of tools"
+        group.add_command(_command(tool, verb))
+
+
+_add_tools()

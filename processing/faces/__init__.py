@@ -1,0 +1,1 @@
+"""Detection, tracking, skin and recognisers."""

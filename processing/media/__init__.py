@@ -1,0 +1,1 @@
+"""Video and photos, in and out."""

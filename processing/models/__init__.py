@@ -1,0 +1,1 @@
+"""Which pretrained files exist, their licences, and how they are fetched."""

@@ -1,5 +1,98 @@
-"""The `aisafe` command: the tools' commands, and those that need the server."""
+"""The `aisafe` command: the tools' commands, and those that need the server.
 
-from processing.cli import main
+Each command imports Django only when it runs, so that `aisafe --help` stays quick.
+"""
+
+import json
+
+import click
+
+from aisafe_web import bootstrap
+from processing.cli import cli, json_flag, main
 
 __all__ = ["main"]
+
+workers_flag = click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    default=2,  # so that one long job does not hold up a short one
+    show_default=True,
+    help="How many jobs run at once.",
+)
+
+
+def _say(as_json: bool, text: str, **facts: object) -> None:
+    click.echo(json.dumps(facts) if as_json else text)
+
+
+@cli.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to listen on; 0 takes a free one.",
+)
+@workers_flag
+@json_flag
+def serve(host: str, port: int, workers: int, as_json: bool) -> None:
+    """Run the web app and its workers, until Ctrl-C."""
+    from aisafe_web.server import launcher, listener, services
+
+    with listener.listen(host, port) as listening:
+        bootstrap.prepare()
+        url = listener.url_of(listening, host)
+        launcher.run(
+            services.everything(listening, workers),
+            lambda: _say(as_json, f"AISafe is at {url} (Ctrl-C stops it)", url=url),
+        )
+
+
+@cli.command()
+@workers_flag
+@json_flag
+def worker(workers: int, as_json: bool) -> None:
+    """Run jobs without serving pages, until Ctrl-C."""
+    from aisafe_web.server import launcher, services
+
+    bootstrap.prepare()
+    launcher.run(
+        [services.worker(workers)],
+        lambda: _say(as_json, "Waiting for jobs (Ctrl-C stops it)", workers=workers),
+    )
+
+
+@cli.command()
+@click.argument("username")
+@json_flag
+def token(username: str, as_json: bool) -> None:
+    """Print a new API token, creating the account if needed."""
+    bootstrap.prepare()
+    from aisafe_web.accounts import operator
+
+    secret = operator.issue_token(username)
+    _say(as_json, secret, username=username, token=secret)
+
+
+@cli.command()
+@json_flag
+def invite(as_json: bool) -> None:
+    """Print a link that lets one person sign up."""
+    bootstrap.prepare()
+    from aisafe_web.accounts import operator
+
+    url = operator.invite()
+    _say(as_json, url, url=url)
+
+
+@cli.command("reset-password")
+@click.argument("username")
+@json_flag
+def reset_password(username: str, as_json: bool) -> None:
+    """Give an account a new random password, and print it."""
+    bootstrap.prepare()
+    from aisafe_web.accounts import operator
+
+    password = operator.reset_password(username)
+    _say(as_json, password, username=username, password=password)

@@ -1,0 +1,32 @@
+"""Sign-up is open to the first person, to the invited, and to all if the operator says so."""
+
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.http import HttpRequest
+from django.urls import reverse
+
+from aisafe_web.accounts.models import Invitation, User
+
+
+def is_open(request: HttpRequest) -> bool:
+    people = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    return settings.OPEN_SIGNUP or not people.exists() or Invitation.valid(_code(request)).exists()
+
+
+def _code(request: HttpRequest) -> str:
+    return request.GET.get("invitation", "")
+
+
+class Adapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return is_open(request)
+
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
+        Invitation.valid(_code(request)).delete()
+        return super().save_user(request, user, form, commit)
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")

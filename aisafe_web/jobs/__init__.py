@@ -1,0 +1,1 @@
+"""Runs of any tool: their rows, their workers and their pages."""

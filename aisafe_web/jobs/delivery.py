@@ -1,0 +1,45 @@
+"""Move what a tool made from scratch into storage, as far as its verdict allows."""
+
+from django.core.files.storage import default_storage
+
+from aisafe_web import storage
+from aisafe_web.jobs import lifecycle
+from aisafe_web.jobs.models import Job, JobFile, Kind
+from aisafe_web.uploads import receiving
+from processing.tools import Result, ResultFile, Verdict
+
+
+def deliver(job: Job, result: Result) -> None:
+    if job.kind == Kind.SAMPLE:
+        return _deliver_sample(job, result.files[0])
+    refused = result.verdict is Verdict.NOT_PROTECTED and not result.delivered_anyway
+    allowed = [file for file in result.files if file.private or not refused]
+    files = [_store(job, number, file) for number, file in enumerate(allowed, 1)]
+    counted = lifecycle.end(
+        job,
+        files,
+        error=result.summary if refused else "",
+        verdict=result.verdict or "",
+        report=result.public_report,
+        private_report=result.private_report,
+    )
+    if not counted:
+        for file in files:
+            default_storage.delete(file.key)
+
+
+def _store(job: Job, number: int, file: ResultFile) -> JobFile:
+    name, size_bytes = receiving.plain_name(file.path.name), file.path.stat().st_size
+    key = storage.save(job.folder, storage.Movable(file.path), name)
+    return JobFile(
+        job=job, number=number, name=name, key=key, size_bytes=size_bytes, private=file.private
+    )
+
+
+def _deliver_sample(job: Job, file: ResultFile) -> None:
+    """Make the sample an upload, so that the form treats it as any other file."""
+    size_bytes, content = file.path.stat().st_size, storage.Movable(file.path)
+    upload = receiving.receive_whole(job.owner, file.path.name, size_bytes, content)
+    report = {"upload": str(upload.id), "name": upload.name, "size_bytes": size_bytes}
+    if not lifecycle.end(job, report=report):
+        upload.delete()

@@ -1,0 +1,54 @@
+"""What every worker does from time to time. Each step is safe to repeat, or to do twice at once."""
+
+import shutil
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.utils import timezone
+
+from aisafe_web import storage
+from aisafe_web.jobs import lifecycle
+from aisafe_web.jobs.lanes import LANES
+from aisafe_web.jobs.models import SILENCE, Job, Kind, State, Worker
+from aisafe_web.uploads.models import Upload
+
+PREVIEW_LIFETIME = timedelta(hours=1)  # a form reads its preview at once
+
+
+def recover() -> None:
+    """Requeue the jobs of dead workers, and replace wake-ups that the queue lost."""
+    silent_since = timezone.now() - SILENCE
+    for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=silent_since):
+        lifecycle.retry(job)
+    Worker.objects.filter(heartbeat_at__lt=silent_since).delete()
+    for lane in LANES:
+        waiting = Job.objects.filter(state=State.QUEUED, kind__in=lane.kinds).count()
+        for _ in range(waiting - lane.huey.pending_count()):
+            lane.wake()
+    _clear_scratch()
+
+
+def _clear_scratch() -> None:
+    folders = list(settings.SCRATCH_FOLDER.iterdir())  # first, as a claim precedes its folder
+    running = Job.objects.filter(state=State.RUNNING).values_list("claim", flat=True)
+    in_use = {str(claim) for claim in running}
+    for folder in folders:
+        if folder.name not in in_use:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def sweep() -> None:
+    """Delete expired originals, abandoned uploads, and files whose row is gone."""
+    now = timezone.now()
+    too_old = now - settings.KEEP_ORIGINALS
+    for job in Job.objects.filter(kind=Kind.RUN, expired=False, ended_at__lt=too_old):
+        lifecycle.expire(job)
+    Job.objects.exclude(kind=Kind.RUN).filter(ended_at__lt=now - PREVIEW_LIFETIME).delete()
+    idle_since = min(too_old, now - PREVIEW_LIFETIME)  # never from under someone at a form
+    Upload.objects.filter(touched_at__lt=idle_since).exclude(uses__job__kind=Kind.RUN).delete()
+    for model in (Job, Upload):
+        folders = set(storage.subfolders(model.ROOT))  # first, as a row precedes its folder
+        for name in folders - {str(id) for id in model.objects.values_list("id", flat=True)}:
+            storage.clear(f"{model.ROOT}/{name}")
+    SessionStore.clear_expired()

@@ -1,0 +1,1 @@
+"""The processes of `aisafe serve`, and the launcher that keeps them running."""

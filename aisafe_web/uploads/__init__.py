@@ -1,0 +1,1 @@
+"""Files that people send, whole or in resumable parts."""

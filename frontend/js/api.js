@@ -1,0 +1,62 @@
+// Calls to the REST API, as the person who is logged in.
+
+const POLL_MS = 400;
+
+export const OFFLINE = "The server is not answering. Check the connection and try again.";
+
+/** A refusal, in the server's words. `status` is 0 when there was no answer at all. */
+export class ApiError extends Error {
+  constructor(status, body) {
+    const fallback = status ? `The server answered with error ${status}.` : OFFLINE;
+    const loggedOut = "You have been logged out. Reload the page to log in.";
+    super(status === 401 ? loggedOut : (body?.error ?? fallback));
+    this.status = status;
+  }
+
+  /** Whether the same request may succeed later. */
+  get isPassing() {
+    return this.status === 0 || (this.status >= 500 && this.status !== 507);
+  }
+}
+
+export const csrfHeader = () => ({
+  "X-CSRFToken": document.querySelector("meta[name=csrf-token]").content,
+});
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Send a request and return the response, or throw an ApiError. */
+export async function request(method, url, { body, headers } = {}) {
+  let response;
+  try {
+    response = await fetch(url, { method, body, headers: { ...csrfHeader(), ...headers } });
+  } catch {
+    throw new ApiError(0);
+  }
+  if (!response.ok) throw new ApiError(response.status, await response.json().catch(() => null));
+  return response;
+}
+
+export const post = async (url, body) => (await request("POST", url, { body })).json();
+
+/** Follow a job until it ends, through server restarts. `onNews` gets null while there is none. */
+export async function follow(id, onNews = () => {}, everyMs = POLL_MS) {
+  for (;;) {
+    try {
+      const job = await (await request("GET", `/api/jobs/${id}/`)).json();
+      if (!["queued", "running"].includes(job.state)) return job;
+      onNews(job);
+    } catch (error) {
+      if (error instanceof ApiError && !error.isPassing) throw error;
+      onNews(null);
+    }
+    await pause(everyMs);
+  }
+}
+
+/** Start a sample or an inspection, and return its report. */
+export async function preview(url, body) {
+  const job = await follow((await post(url, body)).id, undefined, POLL_MS / 2);
+  if (job.state !== "done") throw new Error(job.error ?? "That was cancelled.");
+  return job.report;
+}

@@ -1,0 +1,2 @@
+import "../../js/pulse-reading.js";
+import "../../js/video-pair.js";

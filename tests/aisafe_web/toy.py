@@ -1,0 +1,99 @@
+"""`aisafe` with one more tool, which needs no models and misbehaves on request.
+
+Spawned processes import their parent's main script, so the workers' children have the tool too.
+"""
+
+import os
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from aisafe_web.main import main
+from processing import registry
+from processing.errors import BadInput
+from processing.tools import Input, Output, Result, ResultFile, Tool, Verdict, option
+
+ACTS = ("work", "wait", "die", "die_once", "refuse", "raise", "leak", "leak_anyway")
+
+
+@dataclass(frozen=True)
+class Options:
+    act: str = option("work", label="Act", help="What to do.", choices=ACTS)
+    times: int = option(1, label="Times", help="Repeat the text.", minimum=1, maximum=5)
+    shout: bool = option(True, label="Shout", help="Use capitals.")
+    words: tuple[str, ...] = option((), label="Words", help="Words to add.")
+    gate: str | None = option(None, label="Gate", help="A path that a test and the tool share.")
+    secret: bool = option(False, label="Secret", help="Not for the web.", cli_only=True)
+
+
+def run(inputs, options, folder, progress):
+    (folder / "partial").write_text("half done")
+    progress(0.5, "Halfway")
+    _misbehave(options)
+    signature = [source.path.read_text() for source in inputs.get("signature", ())]
+    files = []
+    for number, source in enumerate(inputs["texts"]):
+        text = " ".join([source.path.read_text() * options.times, *options.words, *signature])
+        path = folder / f"{number}-{source.name}"
+        path.write_text(text.upper() if options.shout else text)
+        files.append(ResultFile(path))
+    (folder / "diary.txt").write_text("dear diary")
+    files.append(ResultFile(folder / "diary.txt", private=True))
+    leaks = options.act.startswith("leak")
+    return Result(
+        "It still leaks." if leaks else "All is shouted.",
+        {"pid": os.getpid(), "niceness": os.nice(0)},
+        tuple(files),
+        Verdict.NOT_PROTECTED if leaks else Verdict.PROTECTED,
+        {"first_text": inputs["texts"][0].path.read_text()},
+        delivered_anyway=options.act == "leak_anyway",
+    )
+
+
+def _misbehave(options):
+    gate = Path(options.gate or "")
+    if options.act == "wait":
+        gate.with_suffix(".pid").write_text(str(os.getpid()))
+        while not gate.exists():
+            time.sleep(0.02)
+    if options.act == "die" or (options.act == "die_once" and not gate.exists()):
+        with gate.open("a") as deaths:
+            deaths.write("x")
+        os.kill(os.getpid(), signal.SIGKILL)
+    if options.act == "refuse":
+        raise BadInput("<b>This</b> text will not do.")
+    if options.act == "raise":
+        raise KeyError("a private " + "cell")
+
+
+def inspect(inputs):
+    return {"lengths": [source.path.stat().st_size for source in inputs["texts"]]}
+
+
+def sample(folder):
+    (folder / "sample.txt").write_text("a sample")
+    return folder / "sample.txt"
+
+
+TOY = Tool(
+    name="toy",
+    title="Shouter",
+    summary="Turn texts into capitals.",
+    inputs=(
+        Input("texts", "Texts", "Any text.", (".txt",), 2**32, many=True),
+        Input("signature", "Signature", "Added to each.", (".txt",), 10, required=False),
+    ),
+    options_class=Options,
+    output=Output("The texts.", folder=True),
+    run=run,
+    inspect=inspect,
+    sample=sample,
+)
+
+if __name__ in ("__main__", "__mp_main__"):
+    registry.TOOLS.clear()  # so that no child loads a model
+    registry.TOOLS["toy"] = TOY
+
+if __name__ == "__main__":
+    main()

@@ -11,7 +11,14 @@ from processing.tools import Result, ResultFile, Verdict
 
 def deliver(job: Job, result: Result) -> None:
     if job.kind == Kind.SAMPLE:
-        return _deliver_sample(job, result.files[0])
+        _deliver_sample(job, result.files[0])
+    elif job.kind == Kind.INSPECT:
+        lifecycle.end(job, private_report=result.private_report)
+    else:
+        _deliver_run(job, result)
+
+
+def _deliver_run(job: Job, result: Result) -> None:
     refused = result.verdict is Verdict.NOT_PROTECTED and not result.delivered_anyway
     allowed = [file for file in result.files if file.private or not refused]
     files = [_store(job, number, file) for number, file in enumerate(allowed, 1)]

@@ -1,0 +1,116 @@
+"""Claims, recovery and expiry, with the rows' times set by hand."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from aisafe_web.jobs import housekeeping, lanes, lifecycle, submission
+from aisafe_web.jobs.models import Job, Kind
+from aisafe_web.uploads import receiving
+from aisafe_web.uploads.models import Upload
+from tests.aisafe_web.in_process import carry_out, finished_job, queued_job, text
+from tests.aisafe_web.toy import TOY
+
+
+def ago(**span):
+    return timezone.now() - timedelta(**span)
+
+
+def claim():
+    return lifecycle.claim_next([Kind.RUN])
+
+
+@pytest.fixture
+def stored(settings):
+    return lambda: sorted(path.read_text() for path in settings.MEDIA_ROOT.glob("*/*/*"))
+
+
+def test_someone_with_nothing_running_goes_first(owner, django_user_model):
+    first, second = queued_job(owner), queued_job(owner)
+    others = queued_job(django_user_model.objects.create_user("other"))
+    assert [claim(), claim(), claim(), claim()] == [first, others, second, None]
+
+
+def test_a_silent_workers_job_is_retried_and_its_late_result_ignored(owner, stored):
+    queued_job(owner)
+    abandoned = claim()
+    housekeeping.recover()
+    assert claim() is None
+    Job.objects.update(heartbeat_at=ago(minutes=1))
+    housekeeping.recover()
+    carry_out(claim())
+    carry_out(abandoned)
+    job = Job.objects.get()
+    assert (job.state, job.attempts, job.files.count()) == ("done", 2, 2)
+    assert stored() == ["HI", "dear diary", "hi"]
+
+
+def test_a_lost_queue_is_refilled_once(owner):
+    queued_job(owner)
+    lanes.RUNS.huey.flush()
+    housekeeping.recover()
+    housekeeping.recover()
+    assert lanes.RUNS.huey.pending_count() == 1
+
+
+def test_a_result_that_arrives_after_a_cancel_is_dropped(owner, stored):
+    queued_job(owner)
+    lifecycle.cancel(running := claim())
+    carry_out(running)
+    assert Job.objects.get().state == "cancelled"
+    assert stored() == ["hi"]
+
+
+def test_time_left_follows_from_the_pace_so_far(owner):
+    job = Job(state="running", progress=0.25, started_at=ago(hours=1))
+    assert job.remaining_s == pytest.approx(3 * 3600, rel=0.05)
+    job.progress = 0
+    assert job.remaining_s is None
+
+
+def test_all_that_is_private_goes_after_a_day_and_the_result_stays(owner, owners_client, stored):
+    job = finished_job(owner, text(owner, content=b"quiet words"))
+    shown = owners_client.get(f"/api/jobs/{job.id}/").json()
+    Job.objects.update(ended_at=ago(hours=23))
+    Upload.objects.update(touched_at=ago(days=3))
+    housekeeping.sweep()
+    assert stored() == ["QUIET WORDS", "dear diary", "quiet words"]
+    assert b"quiet words" in owners_client.get(f"/jobs/{job.id}/").content
+
+    Job.objects.update(ended_at=ago(hours=25))
+    housekeeping.sweep()
+    assert stored() == ["QUIET WORDS"]
+    for url in (f"/api/jobs/{job.id}/", f"/jobs/{job.id}/"):
+        assert b"quiet words" not in owners_client.get(url).content
+    for gone in (shown["inputs"][0], shown["private_files"][0]):
+        assert owners_client.get(gone["url"]).status_code == 404
+    assert owners_client.get(shown["files"][0]["url"]).getvalue() == b"QUIET WORDS"
+    assert b"choose the file again" in owners_client.get(f"/tools/toy/?from={job.id}").content
+
+
+def test_a_shared_original_and_its_inspection_go_with_the_last_job(owner, owners_client, stored):
+    upload = text(owner)
+    submission.submit_inspection(owner, TOY, {"texts": [upload]})
+    first, second = finished_job(owner, upload), finished_job(owner, upload, times=2)
+    assert owners_client.delete(first.inputs.get().url).status_code == 409
+    lifecycle.delete(first)
+    assert stored() == ["HIHI", "dear diary", "hi"]
+    lifecycle.delete(second)
+    assert stored() == []
+    assert not Job.objects.exists()
+
+
+def test_abandoned_uploads_and_files_without_a_row_are_swept(owner, settings, stored):
+    receiving.append(receiving.begin(owner, "a.txt", 9), 0, 4, [b"half"])
+    text(owner, content=b"never used")
+    queued_job(owner, text(owner, content=b"waiting"))
+    Upload.objects.update(touched_at=ago(hours=25))
+    text(owner, content=b"fresh")
+    for orphan in (settings.MEDIA_ROOT / "jobs" / "gone", settings.SCRATCH_FOLDER / "gone"):
+        orphan.mkdir(parents=True)
+        (orphan / "file").write_text("orphan")
+    housekeeping.sweep()
+    housekeeping.recover()
+    assert stored() == ["fresh", "waiting"]
+    assert list(settings.SCRATCH_FOLDER.iterdir()) == []

@@ -18,7 +18,7 @@ from aisafe_web.jobs.slots import Slot
 
 logger = logging.getLogger(__name__)
 
-BEAT_EVERY_S, RECOVER_EVERY_S, SWEEP_EVERY_S = 2, 3, 60
+BEAT_EVERY_S, SWEEP_EVERY_S = 2, 60
 POLL_S = 0.1  # the longest that an idle thread takes to see a new job
 
 
@@ -35,8 +35,7 @@ def work(ready: Callable[[], None], at_once: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _beat(id, runners)
-        _repeat(housekeeping.recover, RECOVER_EVERY_S, stopping)
-        _repeat(housekeeping.sweep, SWEEP_EVERY_S, stopping)
+        threading.Thread(target=_keep_sweeping, args=[stopping], daemon=True).start()
         ready()
         while True:
             time.sleep(BEAT_EVERY_S)
@@ -68,15 +67,13 @@ def _beat(id: uuid.UUID, runners: Sequence[Runner]) -> None:
     Worker(id, now).save()
     claims = [claim for runner in runners for claim in runner.claims.copy()]
     Job.objects.filter(claim__in=claims).update(heartbeat_at=now)
+    housekeeping.recover()  # only now, or a laptop waking up would take its own jobs for dead
 
 
-def _repeat(chore: Callable[[], None], every_s: float, stopping: threading.Event) -> None:
-    def loop() -> None:
-        while not stopping.is_set():
-            _despite_errors(chore)
-            stopping.wait(every_s)
-
-    threading.Thread(target=loop, name=chore.__name__, daemon=True).start()
+def _keep_sweeping(stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        _despite_errors(housekeeping.sweep)
+        stopping.wait(SWEEP_EVERY_S)
 
 
 def _despite_errors(chore: Callable[[], None]) -> None:

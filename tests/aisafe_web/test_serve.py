@@ -69,6 +69,17 @@ def test_an_unknown_host_name_is_refused_with_the_remedy(toy_api):
     assert b"AISAFE_ALLOWED_HOSTS" in answer.body
 
 
+def test_a_websocket_to_no_route_is_refused(toy_api):
+    handshake = {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Origin": toy_api.server.url,
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==",
+    }
+    assert toy_api.call("GET", "/ws/nothing/", headers=handshake).status == 403
+
+
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [

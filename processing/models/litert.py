@@ -1,6 +1,10 @@
 """Runs a LiteRT model that takes one square picture."""
 
+import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from functools import cache
 
 import numpy as np
@@ -12,7 +16,8 @@ from processing.models.store import Model, path_of
 class Network:
     def __init__(self, model: Model) -> None:
         self._interpreter = Interpreter(str(path_of(model)), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _no_native_messages():
+            self._interpreter.allocate_tensors()
         (entry,) = self._interpreter.get_input_details()
         self._input = entry["index"]
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
@@ -30,3 +35,16 @@ class Network:
 @cache
 def network(model: Model) -> Network:
     return Network(model)
+
+
+@contextmanager
+def _no_native_messages() -> Iterator[None]:
+    """LiteRT announces its accelerator on standard error, and has no setting to stop that."""
+    saved = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

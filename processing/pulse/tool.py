@@ -1,12 +1,15 @@
 """The declarations of `pulse edit` and `pulse read`."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from processing import limits
-from processing.tools import Input, Inputs, Output, Progress, Result, Tool, option
+from processing.errors import BadInput
+from processing.tools import Input, Inputs, Output, Progress, Report, Result, Tool, option
 
 SLOWEST_BPM, FASTEST_BPM = 45, 180
+STRENGTHS = {"normal": 1.0, "strong": 1.8}
 SUFFIXES = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".wmv")
 VIDEO = Input("video", "Video", "A video with a face in it.", SUFFIXES, limits.VIDEO_BYTES)
 LIKE = Input(
@@ -28,6 +31,17 @@ class EditOptions:
         minimum=SLOWEST_BPM,
         maximum=FASTEST_BPM,
     )
+    face: tuple[str, ...] = option(
+        (),
+        label="Settings for single faces",
+        help="Treat one face differently, by its number in an earlier report: 2=65 or 2=remove.",
+    )
+    strength: str = option(
+        "normal",
+        label="Strength",
+        help="'strong' keeps a set rate readable after a site compresses the video, and shows more.",
+        choices=tuple(STRENGTHS),
+    )
     live: bool = option(
         False,
         label="Use the live filter",
@@ -45,6 +59,26 @@ class EditOptions:
         choices=("guard", "paper"),
         cli_only=True,
     )
+
+    def __post_init__(self) -> None:
+        self.rates_by_face()
+        if self.method == "paper" and (self.live or self.face):
+            raise BadInput("The paper's method has no live filter and edits only one face.")
+
+    def rates_by_face(self) -> dict[int, float | None]:
+        """Return the rate to show on each face that has its own setting; None removes it."""
+        rates: dict[int, float | None] = {}
+        for setting in self.face:
+            parts = re.fullmatch(
+                r"(\d{1,6})=(?:remove|(\d+(?:\.\d+)?))", setting.lower().replace(" ", "")
+            )
+            if not parts or (parts[2] and not SLOWEST_BPM <= float(parts[2]) <= FASTEST_BPM):
+                raise BadInput(
+                    f"face must look like 2=remove, or 2=65 with a rate from {SLOWEST_BPM} "
+                    f"to {FASTEST_BPM}, not {setting!r}."
+                )
+            rates[int(parts[1])] = float(parts[2]) if parts[2] else None
+        return rates
 
 
 @dataclass(frozen=True)
@@ -78,6 +112,35 @@ def _warm_up() -> None:
     load_models()
 
 
+def _rate(reading: Report) -> str:
+    return f"{reading['bpm']:.0f} bpm" if reading["bpm"] else "no readable pulse"
+
+
+def _describe_edit(result: Result) -> str:
+    lines = [f"{result.verdict}: {result.summary}"]
+    for before, face in zip(result.private_report["before"], result.report["faces"], strict=False):
+        kept = "" if face["kept"] is None else f"; {face['kept']:.0%} of the real pulse is left"
+        lines.append(
+            f"Face {face['face']}: {_rate(before)} before, {_rate(face['after'])} after{kept}"
+        )
+    if result.report["mode"] == "remove":
+        lines.append("After removal a reader sees noise, and may report any rate.")
+    return "\n".join([*lines, *result.report["notes"]])
+
+
+def _describe_read(result: Result) -> str:
+    lines = []
+    for face in result.private_report["faces"]:
+        line = (
+            f"Face {face['face']}, {face['first_s']:.1f} to {face['last_s']:.1f} s: {_rate(face)}"
+        )
+        if face["bpm"]:
+            methods = ", ".join(f"{name} {bpm:.0f}" for name, bpm in face["methods"].items())
+            line += f", confidence {face['confidence']:.2f} ({methods})"
+        lines.append(line)
+    return "\n".join(lines) or result.summary
+
+
 EDIT = Tool(
     name="pulse-edit",
     title="Pulse guard",
@@ -93,6 +156,7 @@ EDIT = Tool(
     ),
     sample=_sample,
     warm_up=_warm_up,
+    describe=_describe_edit,
 )
 READ = Tool(
     name="pulse-read",
@@ -105,5 +169,6 @@ READ = Tool(
     examples=("aisafe pulse read interview.mov",),
     sample=_sample,
     warm_up=_warm_up,
+    describe=_describe_read,
 )
 TOOLS = (EDIT, READ)

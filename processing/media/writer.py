@@ -1,0 +1,75 @@
+"""Writes frames as an MP4 that plays like its source, and says nothing of where it was made."""
+
+import struct
+from pathlib import Path
+from typing import Self
+
+import av
+
+from processing.media.frame import Frame
+from processing.media.reader import VideoReader
+from processing.media.sound import Sound
+
+X264 = {"preset": "veryfast", "crf": "18"}
+
+
+class VideoWriter:
+    """H.264 in 8-bit 4:2:0, which every browser plays. Use it in a `with` block."""
+
+    def __init__(self, path: Path, reader: VideoReader) -> None:
+        self._reader = reader
+        self._output = av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"})
+        self._stream = self._output.add_stream("libx264", reader.rate, X264)
+        self._stream.thread_type = "FRAME"
+        self._stream.time_base = self._stream.codec_context.time_base = reader.time_base
+        self.sound = Sound(reader, self._output)
+        self._early_sound: list[av.Packet] = []  # waits until the first frame fixes the header
+        self._durations: dict[int, int] = {}
+        self.frames = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *exception: object) -> None:
+        try:
+            if failure is None:
+                self._mux(self._stream.encode(None))
+                self.sound.finish()
+        finally:
+            self._output.close()
+
+    def add_sound(self, packet: av.Packet) -> None:
+        if self.frames:
+            self.sound.add(packet)
+        else:
+            self._early_sound.append(packet)
+
+    def add(self, frame: Frame) -> None:
+        """Write the frame that stands for the one the reader gave last."""
+        picture = frame.to_av()
+        picture.time_base = self._reader.time_base
+        picture.pts = round(frame.time_s / self._reader.time_base)
+        usual = round(1 / (self._reader.rate * self._reader.time_base))
+        self._durations[picture.pts] = self._reader.picture.duration or usual
+        if not self.frames:
+            self._describe(picture)
+        self._mux(self._stream.encode(picture))
+        self.frames += 1
+        while self._early_sound:
+            self.sound.add(self._early_sound.pop(0))
+
+    def _mux(self, packets: list[av.Packet]) -> None:
+        for packet in packets:
+            packet.duration = self._durations.pop(packet.pts or 0)
+            self._output.mux(packet)
+
+    def _describe(self, picture: av.VideoFrame) -> None:
+        """Give the stream the tags that tell a player the source's shape, way up and colours."""
+        source, context = self._reader.picture, self._stream.codec_context
+        context.width, context.height = picture.width, picture.height
+        context.colorspace, context.color_range = picture.colorspace, picture.color_range
+        context.color_primaries, context.color_trc = source.color_primaries, source.color_trc
+        if pixel_shape := self._reader.stream.sample_aspect_ratio:
+            context.sample_aspect_ratio = pixel_shape
+        if display := source.side_data.get("DISPLAYMATRIX"):
+            self._stream.set_display_matrix(struct.unpack("9i", bytes(display)))

@@ -1,0 +1,101 @@
+"""Works out, for one area of skin, the change that takes its real pulse away."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from processing.pulse import spectra
+from processing.pulse.gains import fit_gains
+from processing.pulse.sampling import Sample
+from processing.pulse.waveform import WaveformFilter
+
+WINDOW_S = 20.0  # what a fit learns from: long enough for weak pulses, short enough to adapt
+_MIN_WINDOW_S = 0.6
+_THOROUGH_DOUBT = 4.0  # how much further the pulse may then be from what is usual
+_MAX_CELLS = 150  # the fit costs the cube of this
+_MAX_CHANGE = 0.02  # no pulse changes skin by more, so the rest is something else
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A pulse as measured on one face, which other skin can be compared with."""
+
+    times_s: np.ndarray
+    changes: np.ndarray
+
+
+class Canceller:
+    """Give it samples as they are measured, and ask about moments in order."""
+
+    def __init__(self, grid: tuple[int, int], expected: np.ndarray, trust: np.ndarray) -> None:
+        """`expected` is each cell's usual share of the pulse; `trust` its use for measuring it."""
+        self._places = np.add.outer(1j * np.arange(grid[0]), np.arange(grid[1])).ravel()
+        self._expected, self._trust = expected, trust
+        self._times_s: deque[float] = deque()
+        self._samples: deque[Sample] = deque()
+        self._levels: deque[float] = deque()  # the running sum of the measured pulse's changes
+        self._beam = np.zeros(3 * len(self._places), np.float32)
+        self._filter: WaveformFilter | None = None
+        self._gains = np.zeros((len(self._places), 3), np.complex64)
+        self._fitted_s = -math.inf
+        self.lead: Lead | None = None
+
+    def add(self, time_s: float, sample: Sample) -> None:
+        self._times_s.append(time_s)
+        self._samples.append(sample)
+        last = self._levels[-1] if self._levels else 0.0
+        self._levels.append(last + float(sample.change.ravel() @ self._beam))
+        while time_s - self._times_s[0] > WINDOW_S:
+            for history in (self._times_s, self._samples, self._levels):
+                history.popleft()
+
+    def pulse_at(self, time_s: float) -> complex:
+        """Return this skin's own pulse, as a share of its level."""
+        if self._filter is None:
+            return 0j
+        return self._filter.at(time_s, np.array(self._times_s), np.array(self._levels))
+
+    def change(self, pulse: complex) -> np.ndarray:
+        """Return what to add to each cell's RGB, as a share of its level."""
+        gains = self._gains
+        shown = gains.real * np.float32(pulse.real) + gains.imag * np.float32(pulse.imag)
+        return -shown.clip(-_MAX_CHANGE, _MAX_CHANGE)
+
+    def is_due(self) -> bool:
+        """A fit is renewed once a tenth of what there is to learn from is new, or in a second."""
+        if not self._times_s or self._times_s[-1] - self._times_s[0] < _MIN_WINDOW_S:
+            return False
+        span_s = self._times_s[-1] - self._times_s[0]
+        return self._times_s[-1] - self._fitted_s >= min(span_s / 10, 1.0)
+
+    def fit(self, lead: Lead | None = None, thorough: bool = False) -> None:
+        """Learn the pulse of this skin, or how it follows the `lead` of a face."""
+        times_s = np.array(self._times_s)
+        self._fitted_s = times_s[-1]
+        weights = np.array([sample.weight for sample in self._samples])
+        usual = weights.mean(0)
+        cells = np.argsort(-usual)[: min(_MAX_CELLS, int(np.sum(usual > 0.01)))]
+        self._gains = np.outer(self._expected, spectra.PULSE_COLOUR).astype(np.complex64)
+        if not len(cells):
+            return
+        changes = np.array([sample.change for sample in self._samples])[:, cells]
+        changes *= np.minimum(weights[:, cells] / (0.5 * usual[cells]), 1)[..., None]
+        step_hz = min(1 / (times_s[-1] - times_s[0]), 0.25)
+        hz = np.arange(spectra.LOWEST_HZ, spectra.HIGHEST_HZ, step_hz)
+        seen = spectra.transform(times_s, changes, hz)
+        doubt = _THOROUGH_DOUBT if thorough else 1.0
+        if lead is None:
+            beam = np.zeros((len(usual), 3), np.float32)
+            beam[cells] = spectra.beam(seen, step_hz, (self._trust * usual**2)[cells])
+            measured = changes.reshape(len(times_s), -1) @ beam[cells].ravel()
+            self._beam, self._levels = beam.ravel(), deque(np.cumsum(measured).tolist())
+            self._filter = WaveformFilter(times_s, measured, doubt)
+            self.lead = Lead(times_s, measured)
+        else:
+            levels = np.interp(times_s, lead.times_s, np.cumsum(lead.changes))
+            measured = np.diff(levels, prepend=levels[0])
+        pulse = spectra.transform(times_s, measured, hz)
+        expected = np.outer(self._expected[cells], spectra.pulse_colour(seen))
+        self._gains[cells] = fit_gains(hz, seen, pulse, self._places[cells], expected, doubt)

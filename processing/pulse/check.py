@@ -1,0 +1,124 @@
+"""Asks whether a finished video still follows the original's pulse.
+
+It does not ask whether a reader names the true rate. A decoy lands there by chance, and
+failing for that would itself be a clue. Instead the cover, which we know, is taken out again,
+and each reader's signal is compared with the original waveform. So a pulse that is merely
+hidden under noise, and that a long video would give away, is caught.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from processing.pulse import spectra
+from processing.pulse.readers import chrom, green, pos
+from processing.pulse.reading import READABLE_PROMINENCE, Reading, peak_of, read_windows
+from processing.pulse.regions import REGIONS
+from processing.pulse.traces import Trace
+from processing.pulse.windows import HZ, STEP_HZ, TO_LEVEL, Window, windows
+from processing.tools import Verdict
+
+TOLERATED = 0.35  # of the pulse's amplitude: a plain re-encode keeps 0.6 to 0.95, a good edit 0.1
+TOLERATED_IN_A_REGION = 0.6
+FALSE_ALARM_RATE = 0.01
+_SURE = 3.1  # standard errors: a one-sided 0.1% for each of the eight tests on a face
+_ABLE = 4.0  # standard errors by which a reader must see the original's pulse, to have a say
+_ENCODER_KEEPS = (0.6, 1.0)  # of the cover
+
+
+@dataclass(frozen=True)
+class FaceCheck:
+    verdict: Verdict
+    reason: str
+    kept: float | None  # the share of the original pulse's amplitude that is still there
+    before: Reading
+    after: Reading
+
+
+@dataclass(frozen=True)
+class _Kept:
+    share: float
+    error: float
+
+    def exceeds(self, tolerated: float) -> bool:
+        return self.share - _SURE * self.error > tolerated
+
+
+def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
+    rows = trace.rows
+    cover = np.diff(rows["cover"], axis=0, prepend=rows["cover"][:1])
+    originals, edits, covers = (
+        list(windows(trace.times_s, rows["skin"], changes))
+        for changes in (rows["change"], changes_after, cover)
+    )
+    before, after = read_windows(originals), read_windows(edits)
+
+    def outcome(verdict: Verdict, reason: str, kept: _Kept | None = None) -> FaceCheck:
+        return FaceCheck(verdict, reason, kept and round(min(kept.share, 1), 2), before, after)
+
+    if not originals:
+        return outcome(Verdict.UNVERIFIED, "The face is in view too briefly to check.")
+    views = [_views(*triple) for triple in zip(originals, edits, covers, strict=True)]
+    seen, left, errors = (np.array(part) for part in zip(*views, strict=True))
+    kept = _kept(seen, left, errors) if before.bpm else None
+    if kept is None:
+        reason = "No pulse could be read in the original, so there is nothing to compare with."
+        return outcome(Verdict.UNVERIFIED, reason)
+    if kept.exceeds(TOLERATED):
+        reason = f"{min(kept.share, 1):.0%} of the real pulse is still in the face."
+        return outcome(Verdict.NOT_PROTECTED, reason, kept)
+    for index, name in enumerate(REGIONS):
+        local = _kept(seen[:, index], left[:, index], errors[:, index])
+        if local and local.exceeds(TOLERATED_IN_A_REGION):
+            return outcome(Verdict.NOT_PROTECTED, f"The real pulse is still in the {name}.", kept)
+    if kept.share > TOLERATED:
+        reason = "The video is too short or restless to tell whether the real pulse is gone."
+        return outcome(Verdict.UNVERIFIED, reason, kept)
+    return outcome(Verdict.PROTECTED, "The real pulse was readable before, and is gone.", kept)
+
+
+def _views(original: Window, edit: Window, cover: Window) -> tuple[np.ndarray, ...]:
+    """Return the original pulse as each reader sees it before and after, and the noise in that.
+
+    Readers are by place (each region, the whole face, and each region minus it) and by method.
+    """
+    peak = peak_of(original)
+    focus = (abs(HZ - HZ[peak]) < 0.3) * (original.prominence > READABLE_PROMINENCE / 4)
+    probe = focus * original.pulse.conj() / (focus @ abs(original.pulse) ** 2 + 1e-30)
+    alone = np.eye(len(REGIONS))
+    places = np.vstack([alone, original.face_weights, alone - original.face_weights])
+    before, after, added = (
+        np.einsum("frc,pr->pfc", w.spectra, places) for w in (original, edit, cover)
+    )
+    weights = np.array(
+        [[read(p * TO_LEVEL[:, None]) for read in (green, chrom, pos)] for p in before]
+    )
+    before, after, added = (np.einsum("pfc,pmc->pmf", s, weights) for s in (before, after, added))
+
+    elsewhere = added * (1 - focus)
+    carried = np.sum((after - before) * elsewhere.conj(), (0, 2)).real
+    carried /= np.sum(abs(elsewhere) ** 2, (0, 2)) + 1e-30
+    after = after - carried.clip(*_ENCODER_KEEPS)[:, None] * added
+
+    seen, left = before @ probe, after @ probe
+    residue = after - left[..., None] * original.pulse * focus
+    nearby = abs(HZ - HZ[peak]) < 0.5
+    noise = np.mean(abs(residue[..., nearby]) ** 2, -1)
+    # HZ is finer than the window resolves, so neighbouring frequencies err together.
+    alike = 1 / (STEP_HZ * original.length_s * np.mean(spectra.taper(original.times_s) ** 2))
+    variance = noise * np.sum(abs(probe) ** 2) * alike / 2
+    # How much of the cover the encoder carried is only roughly known.
+    variance += (0.1 * abs(added @ probe)) ** 2
+    return seen, left, np.sqrt(variance) + 1e-9
+
+
+def _kept(seen: np.ndarray, left: np.ndarray, errors: np.ndarray) -> _Kept | None:
+    """Pool the readers that saw the pulse. The first axis is windows, which err independently."""
+    seen, left, errors = (part.reshape(len(part), -1) for part in (seen, left, errors))
+    weights = (abs(seen) > _ABLE * errors) * abs(seen / errors) ** 2
+    if not weights.any():
+        return None
+    weights /= weights.sum()
+    size = abs(seen) + 1e-30
+    share = abs(np.sum(weights * left * seen.conj() / size**2))
+    return _Kept(float(share), float(np.linalg.norm(np.sum(weights * errors / size, 1))))

@@ -1,0 +1,188 @@
+"""`pulse edit`: protect a video, then attack the finished file to see whether that worked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from processing.errors import BadInput
+from processing.media.filtering import VideoFilter, Written, filter_video
+from processing.pulse.beats import Beat, CopiedBeat, SteadyBeat
+from processing.pulse.check import FALSE_ALARM_RATE, FaceCheck, check_face
+from processing.pulse.guard import Plan, PulseGuard
+from processing.pulse.read import read_trace
+from processing.pulse.reading import Reading
+from processing.pulse.tool import STRENGTHS, EditOptions
+from processing.pulse.traces import Recorder, Trace, retrace, trace_faces
+from processing.tools import Progress, Report, Result, ResultFile, Source, Verdict, no_progress
+
+_CHECK_SHARE = 0.2  # of a job's time
+_SAME_PULSE = 0.9  # a correlation that two different hearts do not keep up
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    written: Written
+    traces: list[Trace]
+    saw_skin: bool
+    checks: list[FaceCheck]  # one for each trace, or none
+
+    @property
+    def leaks(self) -> bool:
+        return any(check.verdict is Verdict.NOT_PROTECTED for check in self.checks)
+
+
+def edit_pulse(
+    video: Source,
+    folder: Path,
+    options: EditOptions = EditOptions(),  # noqa: B008 (it is frozen)
+    like: Source | None = None,
+    progress: Progress = no_progress,
+) -> Result:
+    """Write `video` into `folder` with its pulse removed, set to a rate, or copied from `like`."""
+    if like and options.bpm:
+        raise BadInput("Choose a rate to show or a video to copy the pulse from, not both.")
+    reference = _reference(like, progress) if like else None
+    plan = _plan(options, reference)
+    target = folder / "protected.mp4"
+    attempt = _attempt(video, target, options, plan, progress, "Protecting the video")
+    notes = []
+    if attempt.leaks and options.method == "guard":
+        plan = replace(plan, thorough=True)
+        attempt = _attempt(video, target, options, plan, progress, "Trying again, more strongly")
+        notes.append("The first attempt left some pulse, so a stronger edit was made.")
+    verdict, summary = _verdict(video, attempt, options, reference)
+    report = {
+        "mode": "copy" if like else "set" if options.bpm else "remove",
+        "target_bpm": reference.bpm if reference else options.bpm,
+        "video": _describe_video(attempt.written, video, target),
+        "false_alarm_rate": FALSE_ALARM_RATE if attempt.checks else None,
+        "notes": [*attempt.written.notes, *notes, *_absent_people(plan, attempt.traces)],
+        "faces": _describe_faces(attempt),
+    }
+    before = [
+        {"face": trace.person, **check.before.describe()}
+        for trace, check in zip(attempt.traces, attempt.checks, strict=False)
+    ]
+    thumbnails = {str(trace.person): trace.thumbnail for trace in attempt.traces}
+    private = {"before": before, "thumbnails": thumbnails}
+    anyway = options.method == "paper"
+    if verdict is Verdict.NOT_PROTECTED and not anyway:
+        target.unlink()
+        return Result(summary, report, (), verdict, private)
+    return Result(summary, report, (ResultFile(target),), verdict, private, anyway)
+
+
+def _reference(like: Source, progress: Progress) -> Reading:
+    traces = trace_faces(like, lambda share: progress(0, "Reading the reference's pulse"))
+    if not traces:
+        raise BadInput(f"No face was found in {like.name}. Choose another video to copy from.")
+    reading = read_trace(max(traces, key=lambda trace: trace.size * len(trace.rows)))
+    if reading.bpm is None:
+        raise BadInput(
+            f"{like.name} has no readable pulse to copy. "
+            "Use ten seconds or more of a still, well-lit face, or set a rate."
+        )
+    return reading
+
+
+def _plan(options: EditOptions, reference: Reading | None) -> Plan:
+    beat: Beat | None = SteadyBeat(options.bpm) if options.bpm else None
+    if reference and reference.bpm:
+        beat = CopiedBeat(reference.times_s, reference.waveform, reference.bpm)
+    people = {
+        face: SteadyBeat(bpm) if bpm else None for face, bpm in options.rates_by_face().items()
+    }
+    return Plan(beat, people, STRENGTHS[options.strength])
+
+
+def _attempt(
+    video: Source, target: Path, options: EditOptions, plan: Plan, progress: Progress, stage: str
+) -> _Attempt:
+    def between(start: float, end: float, name: str) -> Callable[[float], None]:
+        return lambda share: progress(start + share * (end - start), name)
+
+    recorder = Recorder()
+    edited = 1 if options.no_check else 1 - _CHECK_SHARE
+    written = filter_video(
+        video, target, _filter(options, plan, recorder), between(0, edited, stage)
+    )
+    traces, checks = recorder.traces(), []
+    if traces and not options.no_check:
+        result = Source(target, "the edited video")
+        changes = retrace(result, traces, between(edited, 1, "Checking the result"))
+        checks = [check_face(*pair) for pair in zip(traces, changes, strict=True)]
+    return _Attempt(written, traces, recorder.saw_skin, checks)
+
+
+def _filter(options: EditOptions, plan: Plan, recorder: Recorder) -> VideoFilter:
+    if options.method == "paper":
+        from processing.pulse.paper import PulseEdit  # brings in dlib and scipy
+
+        return PulseEdit(plan.beat, recorder)
+    return PulseGuard(plan, options.live, recorder)
+
+
+def _verdict(
+    video: Source, attempt: _Attempt, options: EditOptions, reference: Reading | None
+) -> tuple[Verdict, str]:
+    checks = attempt.checks
+    if not attempt.traces:
+        if attempt.saw_skin:
+            return Verdict.UNVERIFIED, (
+                "No face was found. The skin in view was edited, but only a face can be checked."
+            )
+        return Verdict.NOT_PROTECTED, (
+            f"No face or skin was found in {video.name}, so there is nothing to protect."
+        )
+    if options.no_check:
+        return Verdict.UNVERIFIED, "The video was edited. The check was skipped, as you asked."
+    if reference and any(_same_pulse(reference, check.before) for check in checks):
+        return Verdict.NOT_PROTECTED, (
+            "The reference has this video's own pulse, so copying it hides nothing. "
+            "Choose another recording."
+        )
+    for verdict, opening in (
+        (Verdict.NOT_PROTECTED, "The video is not protected."),
+        (Verdict.UNVERIFIED, "The video was edited, but the check cannot vouch for all of it."),
+    ):
+        for trace, check in zip(attempt.traces, checks, strict=True):
+            if check.verdict is verdict:
+                who = f"Face {trace.person}: " if len(checks) > 1 else ""
+                return verdict, f"{opening} {who}{check.reason}"
+    whose = "The real pulse" if len(checks) == 1 else f"The real pulse of all {len(checks)} faces"
+    return Verdict.PROTECTED, f"{whose} was readable in the original, and is gone from the result."
+
+
+def _same_pulse(first: Reading, second: Reading) -> bool:
+    count = min(len(first.waveform), len(second.waveform))
+    if second.bpm is None or not count:
+        return False
+    one, other = first.waveform[:count].real, second.waveform[:count].real
+    return bool(one @ other > _SAME_PULSE * np.linalg.norm(one) * np.linalg.norm(other))
+
+
+def _absent_people(plan: Plan, traces: Sequence[Trace]) -> list[str]:
+    absent = sorted(plan.people.keys() - {trace.person for trace in traces})
+    return [f"There is no face {person}, so its setting was not used." for person in absent]
+
+
+def _describe_video(written: Written, video: Source, target: Path) -> Report:
+    return {
+        "width": written.width,
+        "height": written.height,
+        "frames": written.frames,
+        "duration_s": round(written.duration_s, 3),
+        "bytes_before": video.path.stat().st_size,
+        "bytes_after": target.stat().st_size,
+    }
+
+
+def _describe_faces(attempt: _Attempt) -> list[Report]:
+    skipped = {"verdict": "unverified", "reason": "Not checked.", "kept": None, "after": None}
+    faces = [trace.describe() | skipped for trace in attempt.traces]
+    for face, check in zip(faces, attempt.checks, strict=False):
+        face |= {"verdict": str(check.verdict), "reason": check.reason, "kept": check.kept}
+        face["after"] = check.after.describe()
+    return faces

@@ -1,0 +1,70 @@
+"""Protects one area of skin: cancels its pulse, and covers what is left."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from processing.pulse.beats import Beat, shape_of
+from processing.pulse.cancelling import Canceller
+from processing.pulse.cover import Decoys
+from processing.pulse.observing import Area
+from processing.pulse.sampling import cells_of, grid_of
+
+_BEAT_COLOUR = np.float32([0.45, 1.49, 0.75])  # a little greener than a pulse; RMS 1
+_SPENT_FRAMES = 90
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How much an area may change, as RMS in 8-bit levels. An eye starts to see about 1."""
+
+    total: float  # for the area's mean: the decoys get what cancelling leaves of this
+    least_shared: float  # but never less than this
+    local: float  # for the decoys that differ across the area
+    total_with_beat: float
+    least_beat: float
+
+    def times(self, strength: float) -> "Budget":
+        return Budget(*(strength * level for level in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Change:
+    picture: np.ndarray  # what to add to the area's RGB
+    cover: np.ndarray  # the false part of it, by cell and RGB, as a share of the skin's level
+
+
+class Shield:
+    def __init__(self, shape: tuple[int, ...], expected: np.ndarray, centre: np.ndarray) -> None:
+        """`expected` is each cell's usual share of the pulse; `centre` marks the main cells."""
+        self.shape, self._grid, self._centre = shape, grid_of(shape), centre / centre.sum()
+        self.canceller = Canceller(self._grid, expected, centre)
+        self._decoys = Decoys(self._grid, centre)
+        self._spent = 0.0
+        self._frames = 0
+
+    def change(
+        self, area: Area, time_s: float, pulse: complex, beat: Beat | None, budget: Budget
+    ) -> Change:
+        relative = self.canceller.change(pulse)
+        levels = cells_of(area.skin_levels).reshape(-1, 3).astype(np.float32)
+        self._frames += 1
+        spending = float(np.mean((self._centre @ (relative * levels)) ** 2))
+        self._spent += (spending - self._spent) / min(self._frames, _SPENT_FRAMES)
+        if beat is None:
+            shared = self._left_of(budget.total, budget.least_shared)
+            cover = self._decoys.at(time_s, shared, budget.local)
+        else:
+            cover = self._decoys.at(time_s, budget.least_shared, budget.local)
+            level = self._left_of(budget.total_with_beat, budget.least_beat)
+            cover += _BEAT_COLOUR * np.float32(level * shape_of(beat.phase(time_s)))
+        exposed = cv2.merge([area.exposed] * 3) * np.float32(1 / 255)
+        picture = self._enlarged(relative) * area.skin_levels + self._enlarged(cover) * exposed
+        return Change(picture, cover / (levels + 8))
+
+    def _left_of(self, total: float, least: float) -> float:
+        return max(total**2 - self._spent, least**2) ** 0.5
+
+    def _enlarged(self, cells: np.ndarray) -> np.ndarray:
+        return cv2.resize(cells.reshape(*self._grid, 3), self.shape[::-1])

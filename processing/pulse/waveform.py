@@ -1,0 +1,61 @@
+"""Estimates the pulse's waveform at one moment, from a noisy measurement around or before it.
+
+This is Wiener filtering on a finite window, so one filter smooths when it may look ahead and
+predicts when it may not. It locks on to no single rate: whatever stands above the noise in the
+pulse's band is kept, which serves a changing rate or an irregular beat as well as a steady one.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from processing.pulse.spectra import HIGHEST_HZ, LOWEST_HZ, RATE_HZ, floor_of, smoothed
+
+REACH_S = 4.0  # a pulse this far away says little about now
+_SEGMENT_S = 8.0
+_BINS = 512
+_HZ = np.fft.rfftfreq(_BINS, 1 / RATE_HZ)
+_BAND = ((_HZ - LOWEST_HZ) / 0.1).clip(0, 1) * ((HIGHEST_HZ - _HZ) / 0.3).clip(0, 1)
+_DIFFERENCE = 1 - np.exp(-2j * np.pi * np.maximum(_HZ, _HZ[1]) / RATE_HZ)
+# A Wiener filter shrinks what it is unsure of. Leaving pulse is worse than taking noise.
+_EAGERNESS = 4.0
+_UNSEEN_PULSE = 0.0008  # RMS expected anywhere in the band, so that quiet video is cancelled whole
+
+
+class WaveformFilter:
+    def __init__(self, times_s: np.ndarray, changes: np.ndarray, doubt: float = 1) -> None:
+        """Learn the spectra of pulse and noise from a measurement's frame-to-frame changes."""
+        grid = np.arange(times_s[0], times_s[-1], 1 / RATE_HZ)
+        power = _welch(np.diff(np.interp(grid, times_s, np.cumsum(changes))))
+        floor = floor_of(power, _HZ[1])
+        unseen = _BAND / np.maximum(_HZ, 1) ** 2
+        unseen *= (doubt * _UNSEEN_PULSE) ** 2 * _BINS / 2 / unseen.sum() * abs(_DIFFERENCE) ** 2
+        peaks = smoothed(np.maximum(power - 2 * floor, 0), 2)
+        pulse = _EAGERNESS * peaks * _BAND + unseen
+        noise = floor + peaks * (1 - _BAND) + 1e-4 * pulse.max()
+        self._covariance = np.fft.irfft(pulse + noise)
+        self._in_phase = np.fft.irfft(pulse / _DIFFERENCE)
+        self._quadrature = np.fft.irfft(1j * pulse / _DIFFERENCE)
+        self._span, self._taps = (0, 0), np.zeros(0)
+
+    def at(self, time_s: float, times_s: np.ndarray, levels: np.ndarray) -> complex:
+        """Return the pulse at `time_s`, and as imaginary part the same a quarter beat later."""
+        before = int(min(time_s - times_s[0], REACH_S) * RATE_HZ)
+        after = int(min(max(times_s[-1] - time_s, 0), REACH_S) * RATE_HZ)
+        if before + after < 2:
+            return 0
+        steps = np.arange(-before, after + 1)
+        if self._span != (before, after):
+            lags = steps[1:]
+            wanted = np.column_stack([self._in_phase[-lags], self._quadrature[-lags]])
+            row = self._covariance[abs(np.arange(1 - len(lags), len(lags)))]
+            taps = np.linalg.solve(sliding_window_view(row, len(lags))[::-1], wanted)
+            self._span, self._taps = (before, after), taps @ [1, 1j]
+        return complex(np.diff(np.interp(time_s + steps / RATE_HZ, times_s, levels)) @ self._taps)
+
+
+def _welch(series: np.ndarray) -> np.ndarray:
+    length = min(len(series), int(_SEGMENT_S * RATE_HZ))
+    starts = np.linspace(0, len(series) - length, 1 + 4 * (len(series) - 1) // length).astype(int)
+    window = np.hanning(length + 2)[1:-1] ** 0.5
+    segments = sliding_window_view(series, length)[starts] * window
+    return np.mean(abs(np.fft.rfft(segments, _BINS)) ** 2, 0) / (window @ window)

@@ -13,6 +13,7 @@ from aisafe_web.jobs import lanes
 from aisafe_web.jobs.models import ACTIVE, Job, JobFile, Kind, State
 from aisafe_web.uploads.models import Upload
 
+AT_REST = {"stage": "", "remaining_s": None}
 MAX_ATTEMPTS = 3
 KEPT_CRASHING = (
     f"The job was interrupted {MAX_ATTEMPTS} times, so it was stopped. "
@@ -47,8 +48,8 @@ def is_held(job: Job) -> bool:
     return _held(job).exists()
 
 
-def note_progress(job: Job, share: float, stage: str) -> None:
-    _held(job).update(progress=share, stage=stage)
+def note_progress(job: Job, share: float, stage: str, remaining_s: float | None) -> None:
+    _held(job).update(progress=share, stage=stage, remaining_s=remaining_s)
 
 
 def end(job: Job, files: Sequence[JobFile] = (), error: str = "", **outcome: Any) -> bool:
@@ -56,7 +57,7 @@ def end(job: Job, files: Sequence[JobFile] = (), error: str = "", **outcome: Any
     ending = {"state": State.FAILED} if error else {"state": State.DONE, "progress": 1}
     with transaction.atomic():
         counts = _held(job).update(
-            error=error, stage="", ended_at=timezone.now(), **ending, **outcome
+            error=error, ended_at=timezone.now(), **AT_REST, **ending, **outcome
         )
         if counts:
             JobFile.objects.bulk_create(files)
@@ -79,14 +80,14 @@ def hand_back(job: Job) -> None:
 
 
 def _requeue(job: Job, attempts: int) -> None:
-    fresh = {"claim": None, "progress": 0, "stage": "", "started_at": None}
+    fresh = {"claim": None, "progress": 0, "started_at": None, **AT_REST}
     if _held(job).update(state=State.QUEUED, attempts=attempts, **fresh):
         lanes.wake_for(job.kind)
 
 
 def cancel(job: Job) -> None:
     active = Job.objects.filter(pk=job.pk, state__in=ACTIVE)
-    active.update(state=State.CANCELLED, stage="", ended_at=timezone.now())
+    active.update(state=State.CANCELLED, ended_at=timezone.now(), **AT_REST)
 
 
 @transaction.atomic

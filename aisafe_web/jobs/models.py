@@ -17,7 +17,6 @@ from aisafe_web.uploads.models import Upload
 from processing.registry import TOOLS
 
 SILENCE = timedelta(seconds=12)  # a worker that has not been heard for this long counts as dead
-ESTIMATE_FROM = 0.03  # before this share is done, start-up would dominate the estimate
 
 
 class State(models.TextChoices):
@@ -51,6 +50,7 @@ class Job(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
     progress = models.FloatField(default=0)
     stage = models.TextField(blank=True)
+    remaining_s = models.FloatField(null=True)
     claim = models.UUIDField(null=True)  # names the one attempt that may write to this row
     attempts = models.PositiveSmallIntegerField(default=0)
     heartbeat_at = models.DateTimeField(null=True)
@@ -109,13 +109,6 @@ class Job(models.Model):
     @property
     def expires_at(self) -> datetime | None:
         return self.ended_at + settings.KEEP_ORIGINALS if self.ended_at else None
-
-    @property
-    def remaining_s(self) -> float | None:
-        if self.state != State.RUNNING or not self.started_at or self.progress < ESTIMATE_FROM:
-            return None
-        elapsed_s = (timezone.now() - self.started_at).total_seconds()
-        return round(elapsed_s * (1 - self.progress) / self.progress, 1)
 
 
 class JobInput(models.Model):

@@ -4,6 +4,7 @@ import logging
 import queue
 import shutil
 import threading
+import time
 import uuid
 from collections import defaultdict
 from concurrent.futures import wait
@@ -18,6 +19,7 @@ from aisafe_web import storage
 from aisafe_web.jobs import child, delivery, lifecycle
 from aisafe_web.jobs.lanes import Lane
 from aisafe_web.jobs.models import Job
+from aisafe_web.jobs.pace import Pace
 from aisafe_web.jobs.slots import Slot
 from processing.errors import BadInput
 from processing.tools import Inputs, Source
@@ -60,13 +62,16 @@ class Runner:
 
     def _attempt(self, job: Job, slot: Slot, scratch: Path) -> None:
         future = slot.begin(child.Order(job.kind, job.tool, job.options, _inputs(job), scratch))
-        progress, saved = child.ProgressFile(scratch), (0.0, "")
+        progress, pace, saved = child.ProgressFile(scratch), Pace(), (0.0, "")
         while not wait([future], WATCH_EVERY_S).done:
             if self._stopping.is_set() or not lifecycle.is_held(job):
                 lifecycle.hand_back(job)
                 return self._kill_child(slot)
             if (latest := progress.read()) != saved:
-                lifecycle.note_progress(job, *(saved := latest))
+                share, stage = saved = latest
+                lifecycle.note_progress(
+                    job, share, stage, pace.remaining_s(share, time.monotonic())
+                )
         outcome = future.result()
         if isinstance(outcome, child.Failure):
             lifecycle.end(job, error=outcome.message)

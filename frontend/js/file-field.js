@@ -10,15 +10,17 @@ class FileField extends HTMLElement {
 
   connectedCallback() {
     this.picker = this.querySelector("input");
-    this.picker.addEventListener("change", () => {
+    const takePicked = () => {
       this.addFiles([...this.picker.files]);
       this.picker.value = "";
-    });
+    };
+    this.picker.addEventListener("change", takePicked);
     this.addEventListener("dragover", () => this.classList.add("dragging"));
     for (const name of ["dragleave", "drop"]) {
       this.addEventListener(name, () => this.classList.remove("dragging"));
     }
     for (const known of JSON.parse(this.querySelector("script").textContent)) this.addUpload(known);
+    takePicked(); // on a slow connection, a file can be chosen before this script arrives
   }
 
   get name() {

@@ -19,6 +19,7 @@ class JobForm extends HTMLElement {
     });
     addEventListener("pageshow", () => this.#applyConditions());
     this.#applyConditions();
+    this.#enableButtons(true);
     if (sessionStorage.getItem("sample") === location.pathname) {
       sessionStorage.removeItem("sample");
       this.#trySample();
@@ -66,9 +67,8 @@ class JobForm extends HTMLElement {
   }
 
   async #busy(work) {
-    const buttons = this.querySelectorAll("[data-start], [data-sample]");
     const focused = document.activeElement;
-    for (const button of buttons) button.disabled = true;
+    this.#enableButtons(false);
     this.showError("");
     try {
       await work();
@@ -77,9 +77,15 @@ class JobForm extends HTMLElement {
       this.showError(error.message);
       return false;
     } finally {
-      for (const button of buttons) button.disabled = false;
+      this.#enableButtons(true);
       if (document.activeElement === document.body) focused.focus();
       this.#say("");
+    }
+  }
+
+  #enableButtons(enabled) {
+    for (const button of this.querySelectorAll("[data-start], [data-sample]")) {
+      button.disabled = !enabled;
     }
   }
 

@@ -9,6 +9,13 @@ export function size(bytes) {
 
 export const percent = (share) => `${Math.floor(share * 100)}%`;
 
+export function clock(seconds) {
+  const whole = Math.round(seconds);
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const two = (number) => String(number).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
 /** Rounded, since an estimate that flickers by the second claims more than it knows. */
 export function timeLeft(seconds) {
   if (seconds < 8) return "A few seconds left";

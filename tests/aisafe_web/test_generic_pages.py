@@ -115,6 +115,7 @@ def test_progress_outlives_the_page_and_a_job_can_be_cancelled_and_deleted(form,
     form.get_by_role("navigation").get_by_role("link", name="My jobs").click()
     form.get_by_role("link", name="a.txt").click()
     expect(form.get_by_text("Halfway")).to_be_visible()
+    (tmp_path / "gate.further").touch()
     expect(form.locator("[data-remaining]")).to_contain_text("left")
     form.get_by_role("button", name="Cancel").click()
     expect(form.get_by_role("heading", name="Cancelled")).to_be_visible()

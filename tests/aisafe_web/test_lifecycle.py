@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from aisafe_web.jobs import housekeeping, lanes, lifecycle, submission
 from aisafe_web.jobs.models import Job, Kind
+from aisafe_web.jobs.pace import Pace
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
 from tests.aisafe_web.in_process import carry_out, finished_job, queued_job, text
@@ -62,11 +63,10 @@ def test_a_result_that_arrives_after_a_cancel_is_dropped(owner, stored):
     assert stored() == ["hi"]
 
 
-def test_time_left_follows_from_the_pace_so_far(owner):
-    job = Job(state="running", progress=0.25, started_at=ago(hours=1))
-    assert job.remaining_s == pytest.approx(3 * 3600, rel=0.05)
-    job.progress = 0
-    assert job.remaining_s is None
+def test_time_left_follows_the_pace_and_starts_anew_on_a_second_pass():
+    pace = Pace()
+    reports = [(0, 100), (0.25, 110), (0.5, 120), (0.25, 200), (0.5, 205)]
+    assert [pace.remaining_s(*report) for report in reports] == [None, 30, 20, None, 10]
 
 
 def test_all_that_is_private_goes_after_a_day_and_the_result_stays(owner, owners_client, stored):

@@ -30,7 +30,7 @@ class Options:
 def run(inputs, options, folder, progress):
     (folder / "partial").write_text("half done")
     progress(0.5, "Halfway")
-    _misbehave(options)
+    _misbehave(options, progress)
     signature = [source.path.read_text() for source in inputs.get("signature", ())]
     files = []
     for number, source in enumerate(inputs["texts"]):
@@ -51,11 +51,13 @@ def run(inputs, options, folder, progress):
     )
 
 
-def _misbehave(options):
+def _misbehave(options, progress):
     gate = Path(options.gate or "")
     if options.act == "wait":
         gate.with_suffix(".pid").write_text(str(os.getpid()))
         while not gate.exists():
+            if gate.with_suffix(".further").exists():
+                progress(0.75, "Nearly there")
             time.sleep(0.02)
     if options.act == "die" or (options.act == "die_once" and not gate.exists()):
         with gate.open("a") as deaths:

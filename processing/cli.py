@@ -87,12 +87,16 @@ def fetch_models(as_json: bool) -> None:
 
 
 def _command(tool: Tool[Any], name: str) -> click.Command:
+    format_option = tool.output and tool.output.format_option
+
     def call(as_json: bool, overwrite: bool = False, out: Path | None = None, **values: Any) -> int:
         paths = {item.name: _paths(values.pop(item.name)) for item in tool.inputs}
         inputs = {key: [Source(p, p.name) for p in found] for key, found in paths.items() if found}
-        options = tool.parse(values)
         originals = [path for found in paths.values() for path in found]
         with _staging(tool.output, out, originals, overwrite) as folder:
+            if format_option:
+                values[format_option] = out.suffix.lower()[1:] if out else "none"
+            options = tool.parse(values)
             with _progress_bar() as progress:
                 result = tool.run(inputs, options, folder, progress)
             written = []
@@ -110,7 +114,7 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
 
     params = [_input_param(item, item is tool.inputs[0]) for item in tool.inputs]
     params += _output_params(tool.output) if tool.output else []
-    params += [_option_param(item) for item in tool.options]
+    params += [_option_param(item) for item in tool.options if item.name != format_option]
     examples = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in tool.examples)
     epilog = examples if tool.examples else None
     return json_flag(click.Command(name, None, call, params, help=tool.summary, epilog=epilog))

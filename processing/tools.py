@@ -64,12 +64,14 @@ class Output:
     folder: bool = False
     required: bool = True
     suffixes: tuple[str, ...] = ()  # when given, the file must end in one, and it picks the result
+    format_option: str | None = None  # the CLI sets this option to that suffix, or to "none"
 
 
 @dataclass(frozen=True)
 class ResultFile:
     path: Path  # in the folder given to `run`; its name is the name that users see
     private: bool = False  # gives the original away: shown to its owner, and deleted with it
+    reusable_as: str = ""  # the input that a later job can take it as; it is not for sharing
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Result:
     verdict: Verdict | None = None  # None for a tool that protects nothing
     private_report: Report = field(default_factory=dict)  # deleted with the original
     delivered_anyway: bool = False  # the user asked for the files whatever the verdict
+    delivered_in_part: bool = False  # a batch: the verdict is its worst, and `files` the rest
 
     @property
     def public_report(self) -> Report:
@@ -159,7 +162,8 @@ class Tool(Generic[Options]):
     output: Output | None
     run: Callable[[Inputs, Options, Path, Progress], Result]  # writes only in the given folder
     examples: tuple[str, ...] = ()  # command lines for --help
-    inspect: Callable[[Inputs], Report] | None = None  # finds the faces or columns to choose from
+    inspect: Callable[..., Report] | None = None  # finds the faces or columns to choose from
+    inspect_options: tuple[str, ...] = ()  # `inspect` takes the inputs, and these by keyword
     sample: Callable[[Path], Path] | None = None  # generates a main input in the given folder
     warm_up: Callable[[], None] | None = None  # loads what a worker should keep ready
     describe: Callable[[Result], str] | None = None  # what a terminal shows, if not the summary

@@ -1,0 +1,1 @@
+"""The fairness auditor: `audit` measures, `fix` mends, `tables` reads and `report` writes."""

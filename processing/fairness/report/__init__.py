@@ -1,0 +1,1 @@
+"""Reports: one outline of blocks, written as HTML, PDF or terminal text, and a workbook."""

@@ -1,0 +1,113 @@
+"""The rows of one sheet of an Excel workbook, as text."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from processing import limits
+from processing.errors import BadInput
+from processing.fairness.tables.cells import key
+from processing.fairness.tables.layout import HEAD_ROWS, named_in
+from processing.fairness.wording import quoted, quoted_list
+from processing.tools import Source
+
+_LAST_ROW = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d{1,9})"')
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # of a cell that holds something
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    others: tuple[str, ...]
+    rows: Iterator[list[str]]
+
+
+def read_sheet(source: Source, name: str | None, wanted: Sequence[str]) -> Sheet:
+    """Open the sheet called `name`, or else the only one with the `wanted` columns."""
+    try:
+        if zipfile.is_zipfile(source.path):
+            _check_size(source)
+        with source.path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        chosen = _named(book, name) if name else _choose(book, wanted)
+        others = tuple(other for other in book.sheet_names if other != chosen)
+        return Sheet(chosen, others, _rows(book.get_sheet_by_name(chosen)))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise BadInput(
+            f"{source.name} cannot be opened as an Excel workbook. It may be damaged, locked with "
+            "a password or another kind of file. Save it again as XLSX or CSV."
+        ) from error
+
+
+def _check_size(source: Source) -> None:
+    """Calamine holds the rectangle round all cells, however few: measure it first."""
+    with zipfile.ZipFile(source.path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise zipfile.BadZipFile
+        if sum(part.file_size for part in archive.infolist()) > limits.TABLE_BYTES:
+            raise BadInput(
+                f"{source.name} unpacks to more than {limits.TABLE_BYTES:,} bytes "
+                "(AISAFE_MAX_TABLE_BYTES)."
+            )
+        for part in archive.namelist():
+            if not part.startswith("xl/worksheets/"):
+                continue
+            rows, columns = 1, 26
+            with archive.open(part) as xml:
+                while chunk := xml.read(2**22):
+                    rows = max([rows, *map(int, _LAST_ROW.findall(chunk))])
+                    columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
+            if rows * columns > limits.SHEET_CELLS:
+                raise BadInput(
+                    f"A sheet of {source.name} spans {rows:,} rows and {columns:,} columns, and "
+                    f"the limit is {limits.SHEET_CELLS:,} cells (AISAFE_MAX_SHEET_CELLS). "
+                    "Delete any stray cells, or save the table as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _named(book: CalamineWorkbook, name: str) -> str:
+    for sheet in book.sheet_names:
+        if key(sheet) == key(name):
+            return sheet
+    sheets = quoted_list(book.sheet_names)
+    raise BadInput(f"There is no sheet {quoted(name)}. The workbook has {sheets} (--sheet).")
+
+
+def _choose(book: CalamineWorkbook, wanted: Sequence[str]) -> str:
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if len(visible) < 2:
+        return (visible or book.sheet_names)[0]
+    matches, heights = {}, {}
+    for name in visible:
+        sheet = book.get_sheet_by_name(name)
+        head = islice(_rows(sheet), HEAD_ROWS)
+        matches[name] = max((named_in(row, wanted) for row in head), default=0)
+        heights[name] = sheet.height
+    best = [name for name in visible if matches[name] == max(matches.values())]
+    if len(best) > 1 and matches[best[0]]:
+        raise BadInput(
+            f"The sheets {quoted_list(best)} all have these columns. Choose one (--sheet)."
+        )
+    return max(best, key=heights.__getitem__)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    if not sheet.height:
+        return
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:  # a merged cell speaks for each row that it spans
+            row[left : left + 1] = rows[top][left : left + 1]
+    margin = sheet.start[1] if sheet.start else 0
+    for row in rows:
+        # Excel keeps 15 digits, so a computed 0.7999999999999999 is the 0.8 that its user sees.
+        yield [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row[margin:]]

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from processing.errors import BadInput, UserError
-from processing.models import catalogue, store
+from processing.models import cards, catalogue, store
 from processing.registry import TOOLS
 from processing.tools import Input, Option, Output, Progress, Result, Source, Tool, Verdict
 
@@ -54,7 +54,7 @@ def _refuse(message: str) -> NoReturn:
 
 @cli.group()
 def models() -> None:
-    """List or fetch the pretrained models."""
+    """List, fetch or add to the pretrained models."""
 
 
 @models.command("list")
@@ -62,6 +62,7 @@ def models() -> None:
 def list_models(as_json: bool) -> None:
     """Show each model's source and licence, and whether it is here."""
     rows = [store.describe(model) for model in catalogue.MODELS]
+    rows += [card.describe() for card in cards.added()]
     if as_json:
         click.echo(json.dumps({"folder": str(store.folder()), "models": rows}))
         return
@@ -84,6 +85,28 @@ def fetch_models(as_json: bool) -> None:
     click.echo(json.dumps(done) if as_json else f"The models are in {store.folder()}")
     if any(model.essential and model.file in failures for model in catalogue.MODELS):
         sys.exit(EXIT_BAD_INPUT)
+
+
+@models.command("add")
+@click.argument("source")
+@click.option("--use", type=click.Choice(cards.USES), required=True, help="Keep back, or optimise.")
+@click.option("--name", help="What reports call it. [default: the file's name]")
+@click.option("--threshold", type=float, help="The cosine from which two faces match.")
+@click.option(
+    "--calibrate",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Measure the threshold on this folder, which has one photo of each of many people.",
+)
+@click.option("--framing", type=click.Choice(cards.FRAMINGS), default="arcface", show_default=True)
+@click.option("--pixel-range", type=click.Choice(cards.RANGES), default="-1..1", show_default=True)
+@click.option("--bgr", is_flag=True, help="It takes blue first.")
+@json_flag
+def add_model(as_json: bool, **given: Any) -> None:
+    """Add a face recogniser for the cloak: an ONNX file, or hf:OWNER/REPOSITORY/FILE."""
+    from processing.cloak.adding import add_recogniser
+
+    row = add_recogniser(**given).describe()
+    click.echo(json.dumps(row) if as_json else "Added {file}: {purpose}.".format(**row))
 
 
 def _command(tool: Tool[Any], name: str) -> click.Command:

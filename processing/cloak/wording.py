@@ -1,0 +1,63 @@
+"""A batch's outcome in plain words."""
+
+from collections import Counter
+
+from processing.tools import Report, Result, Verdict
+
+CAVEAT = "Later or commercial systems may still match these photos, and so will people."
+NO_CHECKER = (
+    "No recogniser is kept back for an independent check: `aisafe models fetch` gets one, "
+    "or `aisafe models add`."
+)
+
+
+def summary(report: Report) -> str:
+    photos = report["photos"]
+    if len(photos) == 1:
+        (photo,) = photos
+        sentences = [f"{_title(photo['verdict']).capitalize()}.", photo["reason"]]
+    else:
+        counts = Counter(photo["verdict"] for photo in photos)
+        parts = (f"{counts[verdict]} {_title(verdict)}" for verdict in Verdict if counts[verdict])
+        sentences = [f"Of {len(photos)} photos: {', '.join(parts)}."]
+        if withheld := [photo["name"] for photo in photos if not photo["file"]]:
+            more = f" and {len(withheld) - 3} more" if len(withheld) > 3 else ""
+            sentences.append(f"There is no file for {', '.join(withheld[:3])}{more}.")
+    return " ".join(sentences + _advice(report))
+
+
+def _advice(report: Report) -> list[str]:
+    photos, advice = report["photos"], []
+    matching = [photo for photo in photos if photo["still_matches"]]
+    if any(photo["file"] for photo in matching):
+        advice.append("What still matches has not-protected in its name.")
+    if report["next_strength"]:
+        advice.append(f"Try the strength {report['next_strength']}.")
+    if any(not photo["file"] for photo in matching):
+        advice.append("To take what still matches knowingly, use keep-unprotected.")
+    faces = [face for photo in photos for face in photo["faces"] if face["cloaked"]]
+    if linked := sum(bool(face["linked_to_photos"]) for face in faces):
+        advice.append(f"{linked} cloaked faces still match another cloaked photo of their person.")
+    checks = (check for face in faces for check in face["checks"])
+    compared = [check for check in checks if check["against"] == "reference"]
+    if compared and not any(check["matched_before"] for check in compared):
+        advice.append("The reference photo matched no face even before, so it proves nothing.")
+    if faces and all(item["optimised_against"] for item in report["recognisers"]):
+        advice.append(NO_CHECKER)
+    return advice + [CAVEAT] * any(photo["file"] for photo in photos)
+
+
+def listing(result: Result) -> str:
+    """What a terminal shows: a line for each photo, the recognisers, and the summary."""
+    photos = result.report["photos"]
+    lines = [f"{p['name']}: {_title(p['verdict'])}. {p['reason']}" for p in photos]
+    used = (
+        f"{item['name']} ({'optimised against' if item['optimised_against'] else 'kept back'})"
+        for item in result.report["recognisers"]
+    )
+    shown = lines if len(photos) > 1 else []
+    return "\n".join([*shown, f"Checked with {', '.join(used)}.", result.summary])
+
+
+def _title(verdict: str) -> str:
+    return verdict.replace("_", " ")

@@ -176,12 +176,15 @@ def _follow(track: Track, before: Miniature | None, now: Miniature) -> None:
     track.pose_before, track.pose = start, _flowed(start, before, now)
 
 
+def _texture(patch: np.ndarray) -> np.ndarray:
+    """Leave out smooth changes of brightness, the pulse among them, which flow takes for motion."""
+    green = cv2.extractChannel(patch, 1)
+    return cv2.addWeighted(green, 3, cv2.blur(green, (9, 9)), -3, 128, dtype=cv2.CV_8U)
+
+
 def _flowed(pose: Pose, before: Miniature, now: Miniature) -> Pose:
     """Return the pose that the face at `pose` has moved to."""
-    first, second = (
-        cv2.convertScaleAbs(cv2.extractChannel(pose.enlarged_patch(miniature), 1))
-        for miniature in (before, now)
-    )
+    first, second = (_texture(pose.enlarged_patch(miniature)) for miniature in (before, now))
     points = (2 * (FACE_CENTRE + FACE_PX * _FLOW_POINTS)).astype(np.complex64)
     moved, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
         first, second, points.view(np.float32).reshape(-1, 2), None, winSize=(13, 13), maxLevel=2

@@ -1,4 +1,4 @@
-"""The small, exact copy of a frame that analysis works on, and the way back to full size."""
+"""The small, exact copy of a frame that analysis works on."""
 
 from functools import cached_property
 
@@ -8,8 +8,6 @@ import numpy as np
 from processing.media.frame import Frame
 
 LONGEST_SIDE_PX = 400  # keeps a face of a thirtieth of the frame's width findable
-_STEPS = 16  # a change is carried in sixteenths of a level, so it spans ±7 levels in a byte
-_DITHER_SLACK_PX = 128
 
 # OpenCV's own threads only contend with the codecs', on pictures this small.
 cv2.setNumThreads(1)
@@ -52,38 +50,3 @@ def halved(picture: np.ndarray) -> np.ndarray:
     if height % 2 or width % 2:
         picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
     return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-
-
-class Painter:
-    """Adds changes of a fraction of a level to frames, by dithering.
-
-    The dither is secret and moves with each frame. A known or still pattern would let a reader
-    work out the change from which pixels flipped, and the change holds the pulse, inverted.
-    """
-
-    def __init__(self) -> None:
-        self._random = np.random.default_rng()
-        self._dither = np.empty((0, 0), np.uint8)
-
-    def add(self, frame: Frame, change: np.ndarray, shrink: int) -> Frame:
-        """Add `change`, an upright RGB picture at 1/`shrink` of the frame's size."""
-        change = np.ascontiguousarray(np.rot90(change, -frame.quarter_turns))
-        to_steps = np.column_stack([frame.rgb_to_yuv[:, :3] * _STEPS, np.full(3, 128)])
-        steps = cv2.split(cv2.convertScaleAbs(cv2.max(cv2.transform(change, to_steps), 0.0)))  # type: ignore[call-overload]
-        luma, blue, red = (
-            self._add_to_plane(plane, small, scale)
-            for plane, small, scale in zip(
-                frame.planes, steps, (shrink, shrink // 2, shrink // 2), strict=True
-            )
-        )
-        return frame.with_planes((luma, blue, red))
-
-    def _add_to_plane(self, plane: np.ndarray, steps: np.ndarray, scale: int) -> np.ndarray:
-        height, width = plane.shape
-        steps = cv2.resize(steps, None, fx=scale, fy=scale)[:height, :width]
-        needed = (height + _DITHER_SLACK_PX, width + _DITHER_SLACK_PX)
-        if self._dither.shape[0] < needed[0] or self._dither.shape[1] < needed[1]:
-            self._dither = self._random.integers(_STEPS, size=needed, dtype=np.uint8)
-        top, left = self._random.integers(_DITHER_SLACK_PX, size=2)
-        steps = cv2.add(steps, self._dither[top : top + height, left : left + width])
-        return cv2.addWeighted(plane, 1, steps, 1 / _STEPS, -(128 + (_STEPS - 1) / 2) / _STEPS)

@@ -13,6 +13,7 @@ from processing.pulse.waveform import WaveformFilter
 
 WINDOW_S = 20.0  # what a fit learns from: long enough for weak pulses, short enough to adapt
 _MIN_WINDOW_S = 0.6
+_UNSEEN_PULSE = 0.0008  # RMS, as a share of the level: about the faintest real one
 _THOROUGH_DOUBT = 4.0  # how much further the pulse may then be from what is usual
 _MAX_CELLS = 150  # the fit costs the cube of this
 _MAX_CHANGE = 0.02  # no pulse changes skin by more, so the rest is something else
@@ -91,7 +92,7 @@ class Canceller:
             beam[cells] = spectra.beam(seen, step_hz, (self._trust * usual**2)[cells])
             measured = changes.reshape(len(times_s), -1) @ beam[cells].ravel()
             self._beam, self._levels = beam.ravel(), deque(np.cumsum(measured).tolist())
-            self._filter = WaveformFilter(times_s, measured, doubt)
+            self._filter = WaveformFilter(times_s, measured, doubt * _UNSEEN_PULSE)
             self.lead = Lead(times_s, measured)
         else:
             levels = np.interp(times_s, lead.times_s, np.cumsum(lead.changes))

@@ -8,20 +8,27 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from processing.faces.pose import PATCH_HEIGHT, PATCH_WIDTH
+from processing.faces.pose import FACE_RADIUS, PATCH_HEIGHT, PATCH_WIDTH
 from processing.media.frame import Frame
-from processing.media.miniature import Miniature, Painter
+from processing.media.miniature import Miniature
+from processing.media.painting import Nudge, Painter
 from processing.pulse.beats import Beat
-from processing.pulse.observing import Observer, Scene
+from processing.pulse.nod import Steadier
+from processing.pulse.observing import FaceArea, Observer, Scene
 from processing.pulse.regions import EXPECTED_CELLS, FACE_CELLS
 from processing.pulse.sampling import grid_of
 from processing.pulse.shield import Budget, Shield
 from processing.pulse.traces import Recorder
 
 LOOK_AHEAD_S = 10.0  # half of what a fit learns from, so that each frame sits in the middle
-FILE_BUDGET = Budget(total=0.52, least_shared=0.2, local=0.5, total_with_beat=0.8, least_beat=0.55)
+FILE_BUDGET = Budget(
+    cancelling=0.6, total=0.5, least_shared=0.2, local=0.42, total_with_beat=0.75, least_beat=0.5
+)
 # Predicting leaves more of the pulse than looking ahead does, above all in the first seconds.
-LIVE_BUDGET = Budget(total=0.7, least_shared=0.3, local=0.6, total_with_beat=0.85, least_beat=0.65)
+LIVE_BUDGET = Budget(
+    cancelling=0.75, total=0.72, least_shared=0.3, local=0.6, total_with_beat=0.85, least_beat=0.65
+)
+_HEAD = ((1.4 - FACE_RADIUS) / 0.3).clip(0, 1)
 _FORGET_S = 5.0  # a face gone for longer than this is learnt afresh
 
 
@@ -38,6 +45,28 @@ class Plan:
         return self.people.get(person or 0, self.beat)
 
 
+class _Head:
+    """What is known of one tracked face."""
+
+    def __init__(self) -> None:
+        self.shield = Shield((PATCH_HEIGHT, PATCH_WIDTH), EXPECTED_CELLS, FACE_CELLS)
+        self.steadier = Steadier()
+        self.seen_s = 0.0
+
+    def add(self, time_s: float, face: FaceArea) -> None:
+        self.seen_s = time_s
+        if face.sample and face.pose_before:
+            self.shield.canceller.add(time_s, face.sample)
+            self.steadier.add(time_s, face.pose_before, face.pose)
+
+    def nudges(self, scene: Scene, face: FaceArea) -> list[Nudge]:
+        if not (shift := self.steadier.shift_at(scene.time_s)):
+            return []
+        where = np.zeros(scene.shape[:2], np.float32)
+        face.pose.spread(_HEAD, where)
+        return [Nudge(shift * abs(face.pose.axis) * scene.shrink, where)]
+
+
 class PulseGuard:
     """A `VideoFilter`. Its `plan` may be replaced between frames."""
 
@@ -49,8 +78,8 @@ class PulseGuard:
         self._recorder = recorder
         self._observer = Observer()
         self._painter = Painter()
-        self._pending: deque[tuple[Scene, Shield, list[Shield]]] = deque()
-        self._faces: dict[int, tuple[Shield, float]] = {}  # by track, with when it was last seen
+        self._pending: deque[tuple[Scene, Shield, list[_Head]]] = deque()
+        self._faces: dict[int, _Head] = {}  # by track
         self._body: Shield | None = None
 
     def observe(self, frame: Frame) -> None:
@@ -59,19 +88,18 @@ class PulseGuard:
         if self._body is None or self._body.shape != shape:
             cells = np.ones(np.prod(grid_of(shape)), np.float32)
             self._body = Shield(shape, expected=0 * cells, centre=cells)
-        self._faces = {key: old for key, old in self._faces.items() if time_s - old[1] < _FORGET_S}
-        shields = []
+        if scene.body.sample:
+            self._body.canceller.add(time_s, scene.body.sample)
+        self._faces = {n: h for n, h in self._faces.items() if time_s - h.seen_s < _FORGET_S}
         for face in scene.faces:
-            known = self._faces.get(face.track)
-            shields.append(known[0] if known else _face_shield())
-            self._faces[face.track] = shields[-1], time_s
-        for area, shield in zip((scene.body, *scene.faces), (self._body, *shields), strict=True):
-            if area.sample:
-                shield.canceller.add(time_s, area.sample)
-        self._pending.append((scene, self._body, shields))
+            if face.track not in self._faces:
+                self._faces[face.track] = _Head()
+            self._faces[face.track].add(time_s, face)
+        self._pending.append((scene, self._body, [self._faces[f.track] for f in scene.faces]))
 
     def apply(self, frame: Frame) -> Frame:
-        scene, body, shields = self._pending.popleft()
+        scene, body, heads = self._pending.popleft()
+        shields = [head.shield for head in heads]
         time_s, plan = scene.time_s, self.plan
         budget = self._budget.times(plan.strength)
         for shield in shields:
@@ -90,15 +118,12 @@ class PulseGuard:
         picture = cv2.resize(rest, None, fx=scene.body_shrink, fy=scene.body_shrink)
         picture = picture[: scene.shape[0], : scene.shape[1]]
 
-        covers = []
-        for face, shield, pulse in zip(scene.faces, shields, pulses, strict=True):
-            change = shield.change(face, time_s, pulse, plan.beat_of(face.person), budget)
+        covers, nudges = [], []
+        for face, head, pulse in zip(scene.faces, heads, pulses, strict=True):
+            change = head.shield.change(face, time_s, pulse, plan.beat_of(face.person), budget)
             face.pose.spread(change.picture, picture)
             covers.append(change.cover)
+            nudges += head.nudges(scene, face)
         if self._recorder:
             self._recorder.add(time_s, scene.faces, covers, scene.body_skin)
-        return self._painter.add(frame, picture, scene.shrink)
-
-
-def _face_shield() -> Shield:
-    return Shield((PATCH_HEIGHT, PATCH_WIDTH), EXPECTED_CELLS, FACE_CELLS)
+        return self._painter.add(frame, picture, scene.shrink, nudges)

@@ -11,7 +11,7 @@ from processing.pulse.windows import HZ, IN_RANGE, TO_LEVEL, Window
 from processing.tools import Report
 
 WAVEFORM_HZ = 15.0
-READABLE_PROMINENCE = 20.0  # noise alone reaches this in under 1% of windows
+READABLE_PROMINENCE = 14.0  # noise alone reaches this in under 1% of windows
 _BPM = HZ * 60
 
 
@@ -77,7 +77,7 @@ def peak_of(window: Window) -> int:
 
     Height alone favours slow drift, and prominence alone a harmonic, so both count.
     """
-    score = abs(window.pulse * TO_LEVEL) ** 2 * np.minimum(window.prominence, READABLE_PROMINENCE)
+    score = window.amplitudes**2 * np.minimum(window.prominence, READABLE_PROMINENCE)
     return int(np.argmax(score * IN_RANGE))
 
 

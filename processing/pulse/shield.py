@@ -13,12 +13,14 @@ from processing.pulse.sampling import cells_of, grid_of
 
 _BEAT_COLOUR = np.float32([0.45, 1.49, 0.75])  # a little greener than a pulse; RMS 1
 _SPENT_FRAMES = 90
+_LEAST_GAIN, _FULL_GAIN = 0.92, 1.12
 
 
 @dataclass(frozen=True)
 class Budget:
     """How much an area may change, as RMS in 8-bit levels. An eye starts to see about 1."""
 
+    cancelling: float  # a stronger pulse is cancelled by `_LEAST_GAIN` of its estimate
     total: float  # for the area's mean: the decoys get what cancelling leaves of this
     least_shared: float  # but never less than this
     local: float  # for the decoys that differ across the area
@@ -52,19 +54,24 @@ class Shield:
         self._frames += 1
         spending = float(np.mean((self._centre @ (relative * levels)) ** 2))
         self._spent += (spending - self._spent) / min(self._frames, _SPENT_FRAMES)
+        # The encoder drops about a tenth of an edit. That is made up for where there is room.
+        gain = min(max(budget.cancelling / (self._spent**0.5 + 1e-6), _LEAST_GAIN), _FULL_GAIN)
+        relative *= gain
+        spent = gain**2 * self._spent
         if beat is None:
-            shared = self._left_of(budget.total, budget.least_shared)
+            shared = _left_of(spent, budget.total, budget.least_shared)
             cover = self._decoys.at(time_s, shared, budget.local)
         else:
             cover = self._decoys.at(time_s, budget.least_shared, budget.local)
-            level = self._left_of(budget.total_with_beat, budget.least_beat)
+            level = _left_of(spent, budget.total_with_beat, budget.least_beat)
             cover += _BEAT_COLOUR * np.float32(level * shape_of(beat.phase(time_s)))
         exposed = cv2.merge([area.exposed] * 3) * np.float32(1 / 255)
         picture = self._enlarged(relative) * area.skin_levels + self._enlarged(cover) * exposed
         return Change(picture, cover / (levels + 8))
 
-    def _left_of(self, total: float, least: float) -> float:
-        return max(total**2 - self._spent, least**2) ** 0.5
-
     def _enlarged(self, cells: np.ndarray) -> np.ndarray:
         return cv2.resize(cells.reshape(*self._grid, 3), self.shape[::-1])
+
+
+def _left_of(spent: float, total: float, least: float) -> float:
+    return max(total**2 - spent, least**2) ** 0.5

@@ -18,17 +18,21 @@ _BAND = ((_HZ - LOWEST_HZ) / 0.1).clip(0, 1) * ((HIGHEST_HZ - _HZ) / 0.3).clip(0
 _DIFFERENCE = 1 - np.exp(-2j * np.pi * np.maximum(_HZ, _HZ[1]) / RATE_HZ)
 # A Wiener filter shrinks what it is unsure of. Leaving pulse is worse than taking noise.
 _EAGERNESS = 4.0
-_UNSEEN_PULSE = 0.0008  # RMS expected anywhere in the band, so that quiet video is cancelled whole
 
 
 class WaveformFilter:
-    def __init__(self, times_s: np.ndarray, changes: np.ndarray, doubt: float = 1) -> None:
-        """Learn the spectra of pulse and noise from a measurement's frame-to-frame changes."""
+    def __init__(self, times_s: np.ndarray, changes: np.ndarray, unseen_rms: float) -> None:
+        """Learn the spectra of pulse and noise from a measurement's frame-to-frame changes.
+
+        A pulse of `unseen_rms` is expected anywhere in the band, so where the noise is lower
+        than that, the whole band counts as pulse.
+        """
         grid = np.arange(times_s[0], times_s[-1], 1 / RATE_HZ)
         power = _welch(np.diff(np.interp(grid, times_s, np.cumsum(changes))))
-        floor = floor_of(power, _HZ[1])
+        self.band_rms = float(np.sqrt(2 / _BINS * (power / abs(_DIFFERENCE) ** 2) @ _BAND))
+        floor = floor_of(power, _HZ[1], reach_hz=1.2)
         unseen = _BAND / np.maximum(_HZ, 1) ** 2
-        unseen *= (doubt * _UNSEEN_PULSE) ** 2 * _BINS / 2 / unseen.sum() * abs(_DIFFERENCE) ** 2
+        unseen *= unseen_rms**2 * _BINS / 2 / unseen.sum() * abs(_DIFFERENCE) ** 2
         peaks = smoothed(np.maximum(power - 2 * floor, 0), 2)
         pulse = _EAGERNESS * peaks * _BAND + unseen
         noise = floor + peaks * (1 - _BAND) + 1e-4 * pulse.max()

@@ -15,6 +15,8 @@ STEP_HZ = 1 / 60
 HZ = np.arange(38, 241) * STEP_HZ
 IN_RANGE = (HZ > (SLOWEST_BPM - 3.5) / 60) & (HZ < (FASTEST_BPM + 3.5) / 60)
 TO_LEVEL = 1 / (2j * np.pi * HZ)  # from the spectrum of changes to that of the level
+FAINTEST = 0.0004  # a fifth of the faintest real pulse measured; codecs make tones below this
+_CLEAR_STEP = 10
 _BREAK_S = 1.0
 
 
@@ -50,14 +52,23 @@ class Window:
         return np.tensordot(self.spectra, self.beam, 2)
 
     @cached_property
+    def amplitudes(self) -> np.ndarray:
+        """Of a steady tone at each frequency of the pulse, as a share of the skin's level."""
+        return 2 * abs(self.pulse * TO_LEVEL) / (self.length_s * spectra.taper(self.times_s).mean())
+
+    @cached_property
     def prominence(self) -> np.ndarray:
-        """How many times the noise around it each frequency's power is."""
-        return prominence_of(self.pulse, self.length_s)
-
-
-def prominence_of(spectrum: np.ndarray, length_s: float) -> np.ndarray:
-    power = abs(spectrum) ** 2
-    return power / spectra.floor_of(power, STEP_HZ, reach_hz=max(0.8, 10 / length_s))
+        """How many times the noise around it each frequency's power is, where a heart could be."""
+        power = abs(self.pulse) ** 2
+        prominence = power / spectra.floor_of(power, STEP_HZ, reach_hz=2.0)
+        # Keyframes are steps, whose overtones in the changes are as strong as their own rate.
+        overtones = [np.interp(order * HZ, HZ, power, right=0) for order in (2, 3)]
+        stepped = np.minimum(*overtones) > 0.5 * power
+        steps = HZ[stepped & (prominence > _CLEAR_STEP)]
+        echoes = (abs(HZ[:, None, None] - np.outer(steps, (1, 2, 3, 4))) < 0.05).any((1, 2))
+        return np.where(
+            (self.amplitudes < FAINTEST) | echoes, np.minimum(prominence, 2), prominence
+        )
 
 
 def windows(times_s: np.ndarray, skin: np.ndarray, changes: np.ndarray) -> Iterator[Window]:

@@ -1,0 +1,90 @@
+"""Adds changes of a fraction of a level, or of a pixel, to full-size frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from processing.media.frame import Frame
+
+_STEPS = 16  # a change is carried in sixteenths of a level, so it spans ±7 levels in a byte
+_TILE_PX = 128
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """A shift of part of the picture, by well under a pixel."""
+
+    by_px: complex  # right and down, in the upright frame
+    where: np.ndarray  # 0 to 1, upright, at the size of the change
+
+
+class Painter:
+    """Carries fractions by dithering.
+
+    The dither is secret and moves with each frame. A known or still pattern would let a reader
+    work out the change from which pixels flipped, and the change holds the pulse, inverted.
+    """
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng()
+        # Fine grain only, which an encoder drops while it keeps the mean.
+        noise = self._random.normal(size=(_TILE_PX, _TILE_PX)).astype(np.float32)
+        grain = noise - cv2.GaussianBlur(noise, (0, 0), 1)
+        ranks = grain.ravel().argsort().argsort().reshape(grain.shape)
+        self._dither = (ranks * _STEPS // ranks.size).astype(np.uint8)
+
+    def add(
+        self, frame: Frame, change: np.ndarray, shrink: int, nudges: Sequence[Nudge] = ()
+    ) -> Frame:
+        """Add `change`, an upright RGB picture at 1/`shrink` of the frame's size."""
+        to_steps = np.column_stack([frame.rgb_to_yuv[:, :3] * _STEPS, np.full(3, 128)])
+        small = cv2.convertScaleAbs(np.maximum(cv2.transform(change, to_steps), 0))
+        steps = [
+            _enlarged(part, scale, plane)
+            for part, scale, plane in zip(
+                cv2.split(_as_stored(small, frame)),
+                (shrink, shrink // 2, shrink // 2),
+                frame.planes,
+                strict=True,
+            )
+        ]
+        for nudge in nudges:
+            _add_nudge(steps[0], frame, nudge, shrink)
+        luma, blue, red = map(self._dithered, frame.planes, steps)
+        return frame.with_planes((luma, blue, red))
+
+    def _dithered(self, plane: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        height, width = plane.shape
+        if height + _TILE_PX > len(self._dither) or width + _TILE_PX > self._dither.shape[1]:
+            tile = self._dither[:_TILE_PX, :_TILE_PX]
+            self._dither = np.tile(tile, (height // _TILE_PX + 2, width // _TILE_PX + 2))
+        top, left = self._random.integers(_TILE_PX, size=2)
+        steps = cv2.add(steps, self._dither[top : top + height, left : left + width])
+        return cv2.addWeighted(plane, 1, steps, 1 / _STEPS, -(128 + (_STEPS - 1) / 2) / _STEPS)
+
+
+def _as_stored(upright: np.ndarray, frame: Frame) -> np.ndarray:
+    return np.ascontiguousarray(np.rot90(upright, -frame.quarter_turns))
+
+
+def _enlarged(small: np.ndarray, scale: int, like: np.ndarray) -> np.ndarray:
+    return cv2.resize(small, None, fx=scale, fy=scale)[: like.shape[0], : like.shape[1]]
+
+
+def _add_nudge(steps: np.ndarray, frame: Frame, nudge: Nudge, shrink: int) -> None:
+    """Shift luma to first order, by its slope, which unlike resampling does not blur."""
+    where = _as_stored(cv2.convertScaleAbs(nudge.where, alpha=255), frame)
+    left, top, width, height = cv2.boundingRect(where)
+    if not width:
+        return
+    area = np.s_[top * shrink : (top + height) * shrink, left * shrink : (left + width) * shrink]
+    luma = frame.planes[0][area]
+    by = nudge.by_px * 1j**frame.quarter_turns * _STEPS / 2
+    slope = np.array([[0, by.imag, 0], [by.real, 0, -by.real], [0, -by.imag, 0]])
+    where = _enlarged(where[top : top + height, left : left + width], shrink, luma)
+    shift = cv2.multiply(
+        cv2.filter2D(luma, cv2.CV_16S, slope), where, scale=1 / 255, dtype=cv2.CV_16S
+    )
+    steps[area] = cv2.add(steps[area], shift, dtype=cv2.CV_8U)

@@ -19,6 +19,13 @@ FAR_FACES = Model(
     _MEDIAPIPE,
     "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
 )
+FACE_MESH = Model(
+    "face_landmark.tflite",
+    "puts 468 points on a face",
+    "Apache-2.0",
+    _MEDIAPIPE,
+    "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
+)
 PEOPLE = Model(
     "selfie_segmentation.tflite",
     "tells people from the background",
@@ -27,4 +34,4 @@ PEOPLE = Model(
     "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c",
 )
 
-MODELS: tuple[Model, ...] = (NEAR_FACES, FAR_FACES, PEOPLE, *recognisers.MODELS)
+MODELS: tuple[Model, ...] = (NEAR_FACES, FAR_FACES, FACE_MESH, PEOPLE, *recognisers.MODELS)

@@ -14,7 +14,6 @@ from processing.pulse.waveform import WaveformFilter
 WINDOW_S = 20.0  # what a fit learns from: long enough for weak pulses, short enough to adapt
 _MIN_WINDOW_S = 0.6
 _UNSEEN_PULSE = 0.0008  # RMS, as a share of the level: about the faintest real one
-_THOROUGH_DOUBT = 4.0  # how much further the pulse may then be from what is usual
 _MAX_CELLS = 150  # the fit costs the cube of this
 _MAX_CHANGE = 0.02  # no pulse changes skin by more, so the rest is something else
 
@@ -71,8 +70,12 @@ class Canceller:
         span_s = self._times_s[-1] - self._times_s[0]
         return self._times_s[-1] - self._fitted_s >= min(span_s / 10, 1.0)
 
-    def fit(self, lead: Lead | None = None, thorough: bool = False) -> None:
-        """Learn the pulse of this skin, or how it follows the `lead` of a face."""
+    def fit(self, lead: Lead | None = None, doubt: float = 1) -> None:
+        """Learn the pulse of this skin, or how it follows the `lead` of a face.
+
+        With more `doubt`, a pulse may be further from the usual one: less of it is left, and
+        more noise is cancelled along with it.
+        """
         times_s = np.array(self._times_s)
         self._fitted_s = times_s[-1]
         weights = np.array([sample.weight for sample in self._samples])
@@ -86,7 +89,6 @@ class Canceller:
         step_hz = min(1 / (times_s[-1] - times_s[0]), 0.25)
         hz = np.arange(spectra.LOWEST_HZ, spectra.HIGHEST_HZ, step_hz)
         seen = spectra.transform(times_s, changes, hz)
-        doubt = _THOROUGH_DOUBT if thorough else 1.0
         if lead is None:
             beam = np.zeros((len(usual), 3), np.float32)
             beam[cells] = spectra.beam(seen, step_hz, (self._trust * usual**2)[cells])

@@ -120,7 +120,7 @@ def _filter(options: EditOptions, plan: Plan, recorder: Recorder) -> VideoFilter
     if options.method == "paper":
         from processing.pulse.paper import PulseEdit  # brings in dlib and scipy
 
-        return PulseEdit(plan.beat, recorder)
+        return PulseEdit(plan.beat, recorder, checked=not options.no_check)
     return PulseGuard(plan, options.live, recorder)
 
 
@@ -128,7 +128,7 @@ def _verdict(
     video: Source, attempt: _Attempt, options: EditOptions, reference: Reading | None
 ) -> tuple[Verdict, str]:
     checks = attempt.checks
-    if not attempt.traces:
+    if not attempt.traces and not (attempt.saw_skin and options.no_check):
         if attempt.saw_skin:
             return Verdict.UNVERIFIED, (
                 "No face was found. The skin in view was edited, but only a face can be checked."

@@ -29,6 +29,7 @@ LIVE_BUDGET = Budget(
     cancelling=0.75, total=0.72, least_shared=0.3, local=0.6, total_with_beat=0.85, least_beat=0.65
 )
 _HEAD = ((1.4 - FACE_RADIUS) / 0.3).clip(0, 1)
+_LIVE_DOUBT, _THOROUGH_DOUBT = 2.5, 5.0
 _FORGET_S = 5.0  # a face gone for longer than this is learnt afresh
 
 
@@ -102,9 +103,10 @@ class PulseGuard:
         shields = [head.shield for head in heads]
         time_s, plan = scene.time_s, self.plan
         budget = self._budget.times(plan.strength)
+        doubt = _THOROUGH_DOUBT if plan.thorough else 1 if self.look_ahead_s else _LIVE_DOUBT
         for shield in shields:
             if shield.canceller.is_due():
-                shield.canceller.fit(thorough=plan.thorough)
+                shield.canceller.fit(doubt=doubt)
         pulses = [shield.canceller.pulse_at(time_s) for shield in shields]
 
         # Hands and arms are too restless to give their own pulse, so they follow the largest face.
@@ -112,7 +114,7 @@ class PulseGuard:
         leader = int(np.argmax(sizes)) if sizes else None
         lead = None if leader is None else shields[leader].canceller.lead
         if body.canceller.is_due():
-            body.canceller.fit(lead, plan.thorough)
+            body.canceller.fit(lead, doubt)
         pulse = pulses[leader] if leader is not None and lead else body.canceller.pulse_at(time_s)
         rest = body.change(scene.body, time_s, pulse, plan.beat, budget).picture
         picture = cv2.resize(rest, None, fx=scene.body_shrink, fy=scene.body_shrink)

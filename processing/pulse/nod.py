@@ -12,9 +12,10 @@ from processing.pulse.waveform import WaveformFilter
 
 # All lengths are in faces.
 _STILL, _MOVING = 0.0015, 0.0025  # RMS in the pulse's band; beyond, the head's own motion hides it
-_UNSEEN = 0.0001
-_DECOY = 0.00012
-_LARGEST = 0.0012
+_UNSEEN = 0.0007
+_GAIN = 1.3  # the encoder drops more of so fine a change than of a colour's
+_DECOY = 0.00032
+_LARGEST = 0.0016
 _REFIT_S = 1.0
 
 
@@ -54,7 +55,7 @@ class Steadier:
         nod = complex(across, down)
         nod *= min(_LARGEST / max(abs(nod), 1e-9), 1)
         decoy = complex(*(self._directions @ self._tones.at(time_s)).real)
-        return self._stillness * (_DECOY * decoy - nod)
+        return self._stillness * (_DECOY * decoy - _GAIN * nod)
 
     def _fit(self) -> None:
         times_s, places = np.array(self._times_s), np.array(self._places)

@@ -128,12 +128,12 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
         if as_json:
             files = {"files": [str(path) for path in written]} if tool.output else {}
             click.echo(json.dumps(result.public_report | result.private_report | files))
-        if result.verdict is Verdict.NOT_PROTECTED:
-            click.echo(f"aisafe: {result.summary}", err=True)
-        elif not as_json:
+        failed = result.verdict is Verdict.NOT_PROTECTED
+        if not as_json and (result.delivered_in_part or not failed):
             click.echo(tool.describe(result) if tool.describe else result.summary)
-        undelivered = result.verdict is Verdict.NOT_PROTECTED and not result.delivered_anyway
-        return EXIT_NOT_PROTECTED if undelivered else 0
+        if failed:
+            click.echo(f"aisafe: {result.summary}", err=True)
+        return EXIT_NOT_PROTECTED if failed and not result.delivered_anyway else 0
 
     params = [_input_param(item, item is tool.inputs[0]) for item in tool.inputs]
     params += _output_params(tool.output) if tool.output else []

@@ -169,6 +169,7 @@ def _descend(canvases: list[Canvas], goals: list[_Goal], recipe: Recipe) -> Iter
         direction = torch.lerp(smooth.mean(1, keepdim=True), smooth, colour)
         velocity = MOMENTUM * velocity + direction / canvas.lengths(direction)
         change = change.detach() - float(stride) * budgets * velocity / canvas.lengths(velocity)
+        change = change.clamp(-pictures, 255 - pictures)
         change *= (budgets / canvas.lengths(change)).clamp(max=1)
         mean = AVERAGING * mean + change
         yield mean * budgets / canvas.lengths(mean)

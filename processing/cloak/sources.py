@@ -1,6 +1,6 @@
 """Which photos a job is about, and what their results are called."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from processing.cloak.tool import SUFFIXES
@@ -9,21 +9,22 @@ from processing.media import photo
 from processing.tools import Source
 
 
-def photos_in(given: Iterable[Source]) -> list[Source]:
+def photos_in(given: Sequence[Source]) -> list[Source]:
     """Replace each folder by the photos in it and in its subfolders, less the hidden ones."""
     sources = []
     for source in given:
-        found = _in_folder(source.path) if source.path.is_dir() else [source]
+        prefix = source.name if len(given) > 1 else ""
+        found = _in_folder(source.path, prefix) if source.path.is_dir() else [source]
         if not found:
             raise BadInput(f"{source.path} holds no JPEG, PNG, WebP or HEIC photo.")
         sources += found
     return sources
 
 
-def _in_folder(folder: Path) -> list[Source]:
+def _in_folder(folder: Path, prefix: str) -> list[Source]:
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return [
-        Source(folder / path, path.as_posix())
+        Source(folder / path, (prefix / path).as_posix())
         for path in sorted(paths)
         if path.suffix.lower() in SUFFIXES and not any(part[0] == "." for part in path.parts)
     ]

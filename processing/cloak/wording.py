@@ -4,6 +4,7 @@ from collections import Counter
 
 from processing.tools import Report, Result, Verdict
 
+NAMED = 3  # how many failed photos a summary names
 CAVEAT = "Later or commercial systems may still match these photos, and so will people."
 NO_CHECKER = (
     "No recogniser is kept back for an independent check: `aisafe models fetch` gets one, "
@@ -20,9 +21,10 @@ def summary(report: Report) -> str:
         counts = Counter(photo["verdict"] for photo in photos)
         parts = (f"{counts[verdict]} {_title(verdict)}" for verdict in Verdict if counts[verdict])
         sentences = [f"Of {len(photos)} photos: {', '.join(parts)}."]
-        if withheld := [photo["name"] for photo in photos if not photo["file"]]:
-            more = f" and {len(withheld) - 3} more" if len(withheld) > 3 else ""
-            sentences.append(f"There is no file for {', '.join(withheld[:3])}{more}.")
+        withheld = [photo for photo in photos if not photo["file"]]
+        sentences += [f"No file for {p['name']}: {p['reason']}" for p in withheld[:NAMED]]
+        if len(withheld) > NAMED:
+            sentences.append(f"No file for {len(withheld) - NAMED} more.")
     return " ".join(sentences + _advice(report))
 
 
@@ -33,6 +35,8 @@ def _advice(report: Report) -> list[str]:
         advice.append("What still matches has not-protected in its name.")
     if report["next_strength"]:
         advice.append(f"Try the strength {report['next_strength']}.")
+    if any(sum(face["cloaked"] for face in photo["faces"]) > 1 for photo in matching):
+        advice.append("If a face that matches is someone else's, you can choose only your own.")
     if any(not photo["file"] for photo in matching):
         advice.append("To take what still matches knowingly, use keep-unprotected.")
     faces = [face for photo in photos for face in photo["faces"] if face["cloaked"]]
@@ -56,7 +60,8 @@ def listing(result: Result) -> str:
         for item in result.report["recognisers"]
     )
     shown = lines if len(photos) > 1 else []
-    return "\n".join([*shown, f"Checked with {', '.join(used)}.", result.summary])
+    ending = [] if result.verdict is Verdict.NOT_PROTECTED else [result.summary]  # else an error
+    return "\n".join([*shown, f"Checked with {', '.join(used)}.", *ending])
 
 
 def _title(verdict: str) -> str:

@@ -21,6 +21,7 @@ TEMPLATE = np.array(
     [0.8596 + 0.2135j, 0.6461 + 0.2290j, 0.1206 + 0.2137j, 0.3341 + 0.2291j, 0.4901 + 0.6278j]
 )
 _SEARCH_PX = 200  # the landmarks are sought in a square of twice the face, at this size
+_MARGINS_PX = (42, 50, 57)  # around each box that dlib starts from; 50 gives the detector's own
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,16 @@ def landmark_model() -> dlib.shape_predictor:
 
 
 def align(rgb: np.ndarray, face: Face) -> AlignedFace:
-    """Find the landmarks on an upright copy of the face, since dlib expects level eyes."""
-    rough = Pose(complex(face.x, face.y), face.size * np.exp(1j * face.angle))
+    """Find the landmarks on an upright copy of the face, since dlib expects level eyes.
+
+    A box that fits badly can send dlib astray, so this takes the median from boxes of three sizes.
+    """
+    rough = Pose(complex(face.x, face.y), complex(face.size * np.exp(1j * face.angle)))
     around = Framing(0j, 2.0)
-    box = dlib.rectangle(*[_SEARCH_PX // 4] * 2, *[3 * _SEARCH_PX // 4] * 2)
-    parts = landmark_model()(crop(rgb, rough, around, _SEARCH_PX), box).parts()
-    x, y = rough.matrix(around, _SEARCH_PX) @ np.array([(p.x, p.y, 1) for p in parts]).T
+    upright = crop(rgb, rough, around, _SEARCH_PX)
+    boxes = (dlib.rectangle(*[margin] * 2, *[_SEARCH_PX - margin] * 2) for margin in _MARGINS_PX)
+    answers = [[(p.x, p.y, 1) for p in landmark_model()(upright, box).parts()] for box in boxes]
+    x, y = rough.matrix(around, _SEARCH_PX) @ np.median(answers, axis=0).T
     points = x + 1j * y
     (unit, origin), *_ = np.linalg.lstsq(np.column_stack([TEMPLATE, np.ones(5)]), points)
     landmarks = tuple(complex(point) for point in (points - origin) / unit)

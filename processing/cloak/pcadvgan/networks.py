@@ -13,7 +13,9 @@ from processing.cloak.pcadvgan.blocks import BLOCK_PX, GRID, Components
 
 WIDTH = 8  # channels after the first convolution
 SLOPE = 0.2
-REACH = 40.0  # levels by which one component can change a row of a block, as a vector's length
+REACH = 24.0  # the most levels by which the generator asks a pixel to change
+SMOOTHING_PX, COLOUR = 0.9, 0.4  # these take out the deconvolutions' coloured checkerboard
+DAMPING = 5.0  # components with a singular value below this are mostly noise, and change little
 BATCH_FACES = 16
 
 
@@ -47,7 +49,7 @@ class Generator(nn.Module):
             _stage(nn.Conv2d(WIDTH, 2 * WIDTH, 4, 2, 1)),
             _stage(nn.Conv2d(2 * WIDTH, 4 * WIDTH, 4, 2, 1)),
         )
-        # Convolutions cannot tell which block they are in, or which component they are changing.
+        # Convolutions cannot tell which block they are in, or where in it.
         self.places = nn.Parameter(torch.randn(GRID**2, 4 * WIDTH, BLOCK_PX // 4, BLOCK_PX // 4))
         self.decoder = nn.Sequential(
             *(_Residual(4 * WIDTH) for _ in range(4)),
@@ -59,9 +61,12 @@ class Generator(nn.Module):
 
     def forward(self, parts: Components) -> Tensor:
         code = self.encoder(parts.u).unflatten(0, (-1, GRID**2)) + self.places
-        # Singular values span three orders of magnitude, so each column has a range of its own.
-        ranges = REACH / (parts.singular + 4 * REACH) * (parts.singular > 0)
-        return self.decoder(code.flatten(0, 1)) * ranges[..., None, :]
+        # V and the singular values differ between photos, so one N would have another effect on
+        # each. The layers therefore draw the effect, and N is the least-squares way to get it.
+        drawn = canvas.blurred(self.decoder(code.flatten(0, 1)), SMOOTHING_PX)
+        effect = REACH * torch.lerp(drawn.mean(1, keepdim=True), drawn, COLOUR)
+        inverse = parts.singular / (parts.singular**2 + DAMPING**2)
+        return effect @ parts.vt.mT * inverse[..., None, :]
 
 
 class Discriminator(nn.Sequential):

@@ -21,7 +21,7 @@ MAX_BLUR_PX = 1.2  # about what a median filter removes
 BATCH_FACES = 4
 MIN_STEPS, STEPS_A_FACE, MAX_STEPS = 120, 30, 3000
 GENERATOR_RATE, DISCRIMINATOR_RATE = 4e-3, 1e-4
-MOVED = 0.5  # the share of steps on moved copies, which stand in for photos yet to be taken
+MOVED = 0.75  # the share of steps on moved copies, which stand in for photos yet to be taken
 
 
 def train(

@@ -171,18 +171,11 @@ def _combine(overall: Figures, parts: list[Figures], adverse: bool) -> Figures:
             for name, own in counts.items():
                 strata.setdefault(name, []).append((*own, *base))
     rows = []
-    for row in overall["groups"]:
-        if row["group"] != reference:
-            ratio, p_value = statistics.mantel_haenszel(strata.get(tuple(row["group"]), [])) or (
-                None,
-                None,
-            )
-            rows.append(
-                {
-                    "group": row["group"],
-                    "small": row["small"],
-                    "impact_ratio": ratio,
-                    "p_value": p_value,
-                }
-            )
+    others = [row for row in overall["groups"] if row["group"] != reference]
+    for row in others:
+        found = statistics.mantel_haenszel(strata.get(tuple(row["group"]), []))
+        ratio, p_value = found or (None, None)
+        significant = None if p_value is None else p_value < statistics.ALPHA / len(others)
+        pooled = {"impact_ratio": ratio, "p_value": p_value, "significant": significant}
+        rows.append({"group": row["group"], "small": row["small"], **pooled})
     return {"by": overall["by"], "reference": reference, "groups": rows}

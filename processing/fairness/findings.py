@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from processing.fairness.statistics import ALPHA
 from processing.fairness.wording import (
     columns_name,
     counted,
@@ -215,7 +214,7 @@ def _within(within: Figures, at: int) -> Iterator[Finding]:
     if pooled := [row for row in combined["groups"] if row["impact_ratio"] is not None]:
         large = [row for row in pooled if not row["small"]]
         lowest = min(large or pooled, key=lambda row: row["impact_ratio"])
-        low, sure = lowest["impact_ratio"] < 0.8, lowest["p_value"] < ALPHA / len(pooled)
+        low, sure = lowest["impact_ratio"] < 0.8, lowest["significant"]
         level = CONCERN if low and sure else CAUTION if low or failing or not large else CLEAR
         yield (
             level,

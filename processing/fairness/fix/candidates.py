@@ -20,6 +20,9 @@ from processing.fairness.groups import SMALL
 from processing.fairness.measures import Group
 from processing.fairness.options import MitigateOptions
 
+# A blind model's scores take this many steps across their middle half. A finer ranking adds no
+# accuracy, only thresholds at which groups can differ by chance.
+STEPS = 16
 FEWEST_OF_A_CLASS = 10  # a group with fewer has error rates too rough to match
 
 
@@ -73,7 +76,8 @@ def _linear_path(
     outcomes = examples.label.codes[examples.train]
     path = train_path(matrix, outcomes, strengths, families, options.model, options.penalty)
     for strength, weights in zip(strengths, path, strict=True):
-        linear = Linear(described, weights)
+        low, high = np.quantile(matrix @ weights[:-1], [0.25, 0.75])
+        linear = Linear(described, weights, float(high - low) / STEPS if options.blind else 0.0)
         yield Candidate(strength, linear, None, partial(linear.scores, columns))
 
 

@@ -17,7 +17,7 @@ from processing.fairness.wording import counted, quoted, quoted_list
 
 HELD_OUT = 0.3
 MOST_TRAINING_ROWS = 200_000  # a linear model gains nothing from more; the rest are held out
-MOST_TRAINING_CELLS = 20_000_000  # bounds the training matrix of a very wide table
+MOST_TRAINING_CELLS = 10_000_000  # bounds the training matrix of a very wide table
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def read_examples(table: Table, options: MitigateOptions) -> Examples:
                 identifiers.append(name)
     if identifiers:
         table.notes.append(
-            f"Not features, since they name rows or hold free text: {quoted_list(identifiers)}."
+            f"Not features, since they hold names, dates or free text: {quoted_list(identifiers)}."
         )
     usable = label.codes != NONE
     if score:

@@ -23,15 +23,22 @@ from processing.fairness.tables.table import Table
 from processing.fairness.wording import counted, percent, quoted
 
 Column = Numbers | Categories
+Entry = tuple[np.ndarray, np.ndarray]  # for each row, which of a feature's weights, and times what
+KNEE = 4  # tails are drawn in from a quarter of a standard deviation
 MOST_VALUES = 100  # the commonest values of a column get a weight each
 FEWEST_ROWS = 5  # a rarer value would be learnt by heart, and would name a person in the model
 GIVEAWAY = 0.95  # no honest predictor of a person's outcome is this accurate alone
+_DATE_NAME = re.compile(r"(^|[^a-z])(date|datetime|timestamp)([^a-z]|$)")
+_DATE = re.compile(r"\s*(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
 _ID_NAME = re.compile(r"(.*[^a-z])?(id|no|nr|number|index|row)|column 1|unnamed: 0")
 
 
 @dataclass(frozen=True)
 class NumberFeature:
-    """Gives two numbers: the standardised value, and 1 where the cell is empty."""
+    """Gives the standardised value, the same with its tails drawn in, and 1 for an empty cell.
+
+    The second lets the first few of a count matter more than the hundredth.
+    """
 
     name: str
     centre: float
@@ -40,13 +47,18 @@ class NumberFeature:
 
     @property
     def width(self) -> int:
-        return 2
+        return 3
 
-    def entries(self, column: Column, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def entries(self, column: Column, rows: np.ndarray) -> list[Entry]:
         assert isinstance(column, Numbers)
         values = (column.values[rows] - self.centre) / self.scale
         empty = np.isnan(values)
-        return empty.astype(np.int32), np.where(empty, 1.0, values)
+        values[empty] = 0
+        drawn_in = np.arcsinh(KNEE * values)
+        return [
+            (2 * empty.astype(np.int32), values + empty),
+            (np.ones(len(rows), np.int32), drawn_in),
+        ]
 
 
 @dataclass(frozen=True)
@@ -60,12 +72,12 @@ class CategoryFeature:
     def width(self) -> int:
         return len(self.values)
 
-    def entries(self, column: Column, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def entries(self, column: Column, rows: np.ndarray) -> list[Entry]:
         assert isinstance(column, Categories)
         own = {key(value): at for at, value in enumerate(self.values)}
         places = np.array([*(own.get(key(value), NONE) for value in column.values), NONE])
         found = places[column.codes[rows]]
-        return found.clip(0), (found != NONE).astype(np.float64)
+        return [(found.clip(0), (found != NONE).astype(np.float64))]
 
 
 Feature = NumberFeature | CategoryFeature
@@ -81,7 +93,10 @@ def read_column(table: Table, name: str) -> Column:
 
 
 def read_unless_identifier(table: Table, name: str) -> Column | None:
-    """None for names, serial numbers and free text, which tell rows apart but teach nothing."""
+    """None for names, serial numbers, dates and free text, which teach nothing about new rows."""
+    ((first,),) = table.query(f"SELECT max({table.cell(name)}) FROM (FROM data LIMIT 100)")
+    if _DATE_NAME.search(key(name)) or _DATE.match(first or ""):
+        return None
     try:
         numbers = read_numbers(table, name)
     except NotNumbers:
@@ -145,7 +160,7 @@ def describe(column: Column, rows: np.ndarray) -> Feature | None:
         if abs(values).max() > 1e150:
             raise BadInput(f"The column {quoted(column.name)} has numbers too large to learn from.")
         scale = float(values.std()) if values.min() < values.max() else 1.0
-        return NumberFeature(column.name, float(values.mean()), scale, column.percent)
+        return NumberFeature(column.name, float(np.median(values)), scale, column.percent)
     counts = np.bincount(column.codes[rows] + 1, minlength=len(column.values) + 1)[1:]
     commonest = sorted(np.argsort(-counts, kind="stable")[:MOST_VALUES])
     kept = tuple(column.values[at] for at in commonest if FEWEST_ROWS <= counts[at] < len(rows))
@@ -155,12 +170,16 @@ def describe(column: Column, rows: np.ndarray) -> Feature | None:
 def design(
     features: Sequence[Feature], columns: Sequence[Column], rows: np.ndarray
 ) -> sparse.csr_array:
-    """The rows as a matrix, with one entry for each feature."""
+    """The rows as a matrix, with a column for each weight."""
     starts = np.cumsum([0, *(feature.width for feature in features)])
-    found = [f.entries(column, rows) for f, column in zip(features, columns, strict=True)]
-    places = np.stack([at + start for (at, _), start in zip(found, starts, strict=False)], axis=1)
+    found = [
+        (start + at, values)
+        for feature, column, start in zip(features, columns, starts, strict=False)
+        for at, values in feature.entries(column, rows)
+    ]
+    places = np.stack([at for at, _ in found], axis=1)
     values = np.stack([value for _, value in found], axis=1)
-    ends = np.arange(len(rows) + 1) * len(features)
+    ends = np.arange(len(rows) + 1) * len(found)
     return sparse.csr_array((values.ravel(), places.ravel(), ends), (len(rows), starts[-1]))
 
 

@@ -7,8 +7,8 @@ from processing.fairness.wording import counted, group_name, listed, percent, po
 from processing.tools import Report
 
 GOALS = {"dp": "selection rates", "eo": "error rates"}
-SLIGHT_GAIN = 0.02  # of accuracy over guessing
-KEPT_GAIN = 1 / 3  # of what the scores gained over guessing before the fix
+# Gains of accuracy over guessing. Between these, one is slight if the fix took most of it.
+SLIGHT_GAIN, AMPLE_GAIN = 0.02, 0.1
 USES_THE_GROUP = (
     "A repair uses each person's group to decide. That is unlawful for some decisions, hiring in "
     "the United States among them. Take legal advice before you use these scores."
@@ -23,7 +23,7 @@ def near_guessing(report: Report) -> bool:
     before, after = (
         report[when]["accuracy"] - report["guess_accuracy"] for when in ("before", "after")
     )
-    return after < max(SLIGHT_GAIN, KEPT_GAIN * before)
+    return after < min(max(SLIGHT_GAIN, before / 2), AMPLE_GAIN)
 
 
 def summary(report: Report) -> str:

@@ -23,14 +23,15 @@ FORMAT, VERSION = "aisafe-fair-model", 1
 class Linear:
     features: tuple[Feature, ...]
     weights: np.ndarray  # each feature's in turn, and last the intercept
+    step: float = 0.0  # margins are rounded to this, as a scorecard's are to whole points
 
     def scores(self, columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
         margins, start = np.full(len(rows), self.weights[-1]), 0
         for feature, column in zip(self.features, columns, strict=True):
-            places, values = feature.entries(column, rows)
-            margins += self.weights[start + places] * values
+            for places, values in feature.entries(column, rows):
+                margins += self.weights[start + places] * values
             start += feature.width
-        return expit(margins)
+        return expit(np.round(margins / self.step) * self.step if self.step else margins)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def model_json(model: Model) -> str:
     else:
         ends = np.cumsum([feature.width for feature in model.base.features])
         *weights, (data["intercept"],) = np.split(model.base.weights, ends)
+        data["step"] = model.base.step
         pairs = zip(model.base.features, weights, strict=True)
         data["features"] = [asdict(feature) | {"weights": own} for feature, own in pairs]
     if repair := model.repair:
@@ -137,7 +139,7 @@ def _model(data: dict[str, Any]) -> Model:
         features = tuple(map(_feature, data["features"]))
         weights = [_numbers(item["weights"]) for item in data["features"]]
         _require(features and [f.width for f in features] == list(map(len, weights)))
-        base = Linear(features, np.r_[*weights, _number(data["intercept"])])
+        base = Linear(features, np.r_[*weights, _number(data["intercept"])], _number(data["step"]))
     repair = None
     if "repair" in data:
         found = data["repair"]

@@ -53,7 +53,8 @@ def _linear_scores(table: Table, linear: Linear) -> np.ndarray:
     columns = [features.read_for(table, feature) for feature in linear.features]
     everyone = np.arange(table.rows)
     for feature, column in zip(linear.features, columns, strict=True):
-        if np.median(abs(feature.entries(column, everyone)[1])) > STRANGE:
+        (_, values), *_ = feature.entries(column, everyone)
+        if np.median(abs(values)) > STRANGE:
             table.notes.append(
                 f"Most values of {feature.name} lie far from those that the model learnt from. "
                 "Check that the unit is the same."

@@ -72,7 +72,8 @@ def of_fix(report: Report) -> list[tuple[str, str]]:
         among = ", among people with the same true outcome" * (options["goal"] == "eo")
         fix = (
             f"A {kind}, trained with a penalty on the difference between the {shape} of the "
-            f"groups' scores{among}. It does not see the group when it scores."
+            f"groups' scores{among}. It does not see the group when it scores, "
+            "and its scores move in small steps, as a scorecard's do."
         )
         default = "the weakest that closed the gap on the training rows, or came nearest"
     else:

@@ -17,6 +17,7 @@ NONE = -1  # the code of a row with no value
 YES = frozenset({"1", "true", "yes", "y", "t"})
 NO = frozenset({"0", "false", "no", "n", "f"})
 SPELLINGS_PER_VALUE = 5  # how many more spellings than values a column may have
+MANY_ROWS = 2_000_000  # past this, estimate the number of values before collecting them
 MOST_FILTER_VALUES = 200_000
 
 
@@ -46,7 +47,7 @@ class Binary:
 def spellings(table: Table, name: str, most: int) -> dict[str, int] | None:
     """Each distinct text of a column with its count, commonest first; None if over `most`."""
     cell = table.cell(name)
-    if table.rows > 20 * most:
+    if table.rows > MANY_ROWS:
         ((about,),) = table.query(f"SELECT approx_count_distinct({cell}) FROM data")
         if about > 2 * most:
             return None

@@ -21,6 +21,7 @@ from processing.fairness.wording import quoted, quoted_list
 from processing.tools import Source
 
 CHUNK = 2**20
+END = "\x1e"  # a last row of our own. DuckDB lets an unclosed quote swallow the rest unremarked.
 ENCODING_HELP = "Name its encoding, such as cp1252 or utf-16 (--encoding), or save it as CSV UTF-8."
 
 
@@ -32,7 +33,7 @@ class Scan:
     head: layout.Rows = field(default_factory=list)  # the first rows below the header
     body: Path | None = None  # the rows below the header, as UTF-8
     separator: str = ","
-    typed: bool = False  # numbers were stored as numbers, so a point is a decimal point
+    typed: frozenset[int] | None = None  # columns stored as numbers; None for a text file
     whole: bool = True
     sheets: tuple[str, ...] = ()  # the one that was read comes first
     notes: tuple[str, ...] = ()
@@ -106,7 +107,9 @@ def _path(path: Path) -> str:
 
 def _scan_parquet(db: DuckDBPyConnection, source: Source, most_chars: int | None) -> Scan:
     file = f"read_parquet({_path(source.path)}, hive_partitioning = false)"
-    header = [row[0] for row in db.execute(f"DESCRIBE FROM {file}").fetchall()]
+    described = db.execute(f"DESCRIBE FROM {file}").fetchall()
+    header = [name for name, *_ in described]
+    typed = frozenset(at for at, (_, kind, *_) in enumerate(described) if kind != "VARCHAR")
     ((rows,),) = db.execute(f"SELECT count(*) FROM {file}").fetchall()
     if rows > limits.TABLE_ROWS:
         raise too_many_rows()
@@ -114,7 +117,7 @@ def _scan_parquet(db: DuckDBPyConnection, source: Source, most_chars: int | None
     limit = f"LIMIT {most}" if most < rows else ""
     cells = ", ".join(f"coalesce(#{at + 1}::VARCHAR, '') c{at}" for at in range(len(header)))
     return Scan(
-        f"(SELECT {cells}, '' extra FROM {file} {limit})", header, typed=True, whole=not limit
+        f"(SELECT {cells}, '' extra FROM {file} {limit})", header, typed=typed, whole=not limit
     )
 
 
@@ -122,13 +125,14 @@ def _scan_workbook(source: Source, reading: Reading, wanted: Sequence[str], scra
     from processing.fairness.tables.workbook import read_sheet
 
     sheet = read_sheet(source, reading.sheet, wanted)
-    head = list(islice(sheet.rows, layout.HEAD_ROWS))
+    rows = sheet.texts()
+    head = list(islice(rows, layout.HEAD_ROWS))
     at = _header_index(head, source, reading, wanted)
     body = scratch / "body.csv"
     with body.open("w", encoding="utf-8", newline="") as text:
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerows(head[at + 1 :])
-        writer.writerows(sheet.rows)
+        writer.writerows(rows)
     note = (
         f"The sheet {quoted(sheet.name)} was read, and not {quoted_list(sheet.others, last='or')}."
     )
@@ -138,7 +142,7 @@ def _scan_workbook(source: Source, reading: Reading, wanted: Sequence[str], scra
         at + 1,
         head[at + 1 :],
         body,
-        typed=True,
+        typed=sheet.typed_columns(),
         sheets=(sheet.name, *sheet.others),
         notes=(note,) if sheet.others else (),
     )
@@ -183,6 +187,7 @@ def _scan_text(
                     whole = not text.read(1)
                     break
             chunk = text.read(CHUNK) + text.readline(CHUNK)
+        copy.write(f"\n{END}\n")
     sql = _csv_sql(body, separator, len(header), quotes)
     return Scan(sql, header, at + 1, head[at + 1 :], body, separator, whole=whole)
 

@@ -1,6 +1,7 @@
 """Where the table lies in a file's first rows: its separator and its header."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -49,11 +50,17 @@ def find_header(rows: Rows, wanted: Sequence[str], given: int | None) -> int:
 
 def _first_full_row(rows: Rows) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = Counter(count for count in filled if count > 1).most_common(1)
+    wide = [(count, len(row)) for count, row in zip(filled, rows, strict=True) if count > 1]
+    usual = Counter(wide).most_common(1)
     if not usual:
         return next((at for at, count in enumerate(filled) if count), 0)
     # One name may be missing, as over the row numbers that pandas and R write.
-    first = next(at for at, count in enumerate(filled) if count >= max(2, usual[0][0] - 1))
+    (((fill, width), _),) = usual
+    first = next(
+        at
+        for at, row in enumerate(rows)
+        if filled[at] >= max(2, fill) or (filled[at] == fill - 1 > 1 and len(row) >= width)
+    )
     below = first + 1
     if below < len(rows) and filled[below] > filled[first] and _all_names(rows, below):
         return below
@@ -65,6 +72,12 @@ def _all_names(rows: Rows, at: int) -> bool:
     later = {pair for row in rows[at + 1 :] for pair in enumerate(row)}
     cells = [pair for pair in enumerate(rows[at]) if pair[1].strip()]
     return all(any(map(str.isalpha, pair[1])) and pair not in later for pair in cells)
+
+
+def holds_units(row: Sequence[str]) -> bool:
+    """Whether a row has only the likes of `(years)`, `[kg]`, `%` and `-`."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    return bool(cells) and all(re.fullmatch(r"[-–%$€£]|[(\[]\D*[)\]]", cell) for cell in cells)
 
 
 def column_names(header: Sequence[str]) -> tuple[str, ...]:

@@ -117,7 +117,7 @@ def _read_by_shape(table: Table, name: str) -> Numbers:
     if not parsed:
         return Numbers(name, np.full(table.rows, np.nan))
 
-    marks = _possible_marks(table, parsed)
+    marks = _possible_marks(table, name, parsed)
     if not marks:
         wrong = COMMA if table.reading.decimal == "point" else POINT
         odd = example(form for form, spelling in parsed.items() if spelling.marks == {wrong})
@@ -155,7 +155,7 @@ def _fits(spelling: _Spelling, unit: str) -> bool:
     return spelling.unit == unit or bool(re.fullmatch(_CURRENCY, spelling.unit + unit))
 
 
-def _possible_marks(table: Table, parsed: dict[str, _Spelling]) -> frozenset[str]:
+def _possible_marks(table: Table, name: str, parsed: dict[str, _Spelling]) -> frozenset[str]:
     """The decimal marks that fit: by the column, then the rest of the file, then its kind."""
     marks = frozenset.intersection(*(spelling.marks for spelling in parsed.values()))
     if table.reading.decimal:
@@ -165,11 +165,12 @@ def _possible_marks(table: Table, parsed: dict[str, _Spelling]) -> frozenset[str
     if not any(spelling.marked for spelling in parsed.values()):
         return frozenset(POINT)
     only_points = not any(COMMA in form for form in parsed)
-    if only_points and table.scan.typed:
-        return frozenset(POINT)
+    if table.scan.typed is not None:
+        stored_as_numbers = only_points and table.names.index(name) in table.scan.typed
+        return frozenset(POINT) if stored_as_numbers else marks
     others = (_parse(cell) for row in table.scan.head for cell in row)
     shown = {other.marks for other in others if other and len(other.marks) == 1}
-    if len(shown) == 1 and not table.scan.typed:
+    if len(shown) == 1:
         return shown.pop()
     if only_points and table.scan.separator == COMMA and all(s.marked for s in parsed.values()):
         return frozenset(POINT)

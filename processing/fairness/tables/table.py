@@ -15,8 +15,8 @@ from processing import limits
 from processing.errors import BadInput
 from processing.fairness.options import Reading
 from processing.fairness.tables.cells import name_key, tidy
-from processing.fairness.tables.formats import Scan, scan_file, too_many_rows
-from processing.fairness.tables.layout import column_names
+from processing.fairness.tables.formats import END, Scan, scan_file, too_many_rows
+from processing.fairness.tables.layout import column_names, holds_units
 from processing.fairness.wording import counted, quoted, quoted_list
 from processing.tools import Source
 
@@ -40,6 +40,8 @@ class Kind(IntEnum):
     REMARK = 5  # a line of text with no separator in it
     SHORT = 6
     LONG = 7
+    UNITS = 8  # right below the header
+    END = 9
 
 
 class Table:
@@ -119,6 +121,7 @@ class Table:
         repeats = " AND ".join(f"{cell} = ${at}" for at, cell in enumerate(cells[:2], 2))
         # Cheap tests stand before each costly one, since nearly every row is data.
         return f"""CASE
+            WHEN c0 = '{END}' THEN {Kind.END}
             WHEN extra <> '' AND trim(extra) <> '' THEN {Kind.LONG}
             WHEN (c0 IS NULL OR c0 < '!' OR c0 > '~')
                 AND regexp_full_match(concat({", ".join(cells)}), '[\\s\\pZ\\pC]*')
@@ -133,6 +136,8 @@ class Table:
 
     def _settle_kinds(self) -> None:
         """Refuse ragged rows. Pass over totals and remarks only where they cannot be data."""
+        if self.scan.head and holds_units(self.scan.head[0]):
+            self.query(f"UPDATE cells SET kind = {Kind.UNITS} WHERE rowid = 0")
         found = self.query("SELECT kind, count(*), min(rowid), max(rowid) FROM cells GROUP BY kind")
         count = {kind: rows for kind, rows, _, _ in found}
         first = {kind: record for kind, _, record, _ in found}
@@ -141,6 +146,9 @@ class Table:
         def footer(kind: Kind) -> bool:
             return first[kind] > end and count[kind] <= FOOTER_ROWS
 
+        if self.scan.typed is None and Kind.END not in count:
+            row = self.scan.row_number(max((last for *_, last in found), default=0))
+            raise BadInput(f"A quote that opens in row {row:,} or the next is never closed.")
         ragged = [kind for kind in (Kind.LONG, Kind.SHORT) if kind in count]
         ragged += [Kind.REMARK] if Kind.REMARK in count and not footer(Kind.REMARK) else []
         if ragged:
@@ -150,7 +158,8 @@ class Table:
             self.query(f"UPDATE cells SET kind = {Kind.DATA} WHERE kind = {Kind.TOTAL}")
             del count[Kind.TOTAL]
         what = {Kind.HEADER: "the header again", Kind.REMARK: "a remark below the table"}
-        for kind in sorted(count.keys() - {Kind.DATA, Kind.EMPTY}):
+        what[Kind.UNITS] = "units"
+        for kind in sorted(count.keys() - {Kind.DATA, Kind.EMPTY, Kind.END}):
             self.notes.append(
                 f"Passed over as {what.get(kind, 'totals')}: {counted(count[kind], 'row')}, "
                 f"from row {self.scan.row_number(first[kind]):,}."

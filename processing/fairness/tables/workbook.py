@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
@@ -16,6 +16,7 @@ from processing.fairness.tables.layout import HEAD_ROWS, named_in
 from processing.fairness.wording import quoted, quoted_list
 from processing.tools import Source
 
+_DOTTED = re.compile(r"\d\.\d{3}")
 _LAST_ROW = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d{1,9})"')
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # of a cell that holds something
 
@@ -24,7 +25,18 @@ _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # of a cell that hold
 class Sheet:
     name: str
     others: tuple[str, ...]
-    rows: Iterator[list[str]]
+    rows: list[list[Any]]
+
+    def texts(self) -> Iterator[list[str]]:
+        return map(_texts, self.rows)
+
+    def typed_columns(self) -> frozenset[int]:
+        """The columns in which no text could pass for a number such as 1.234."""
+        return frozenset(
+            at
+            for at in range(len(self.rows[0]))
+            if not any(isinstance(row[at], str) and _DOTTED.search(row[at]) for row in self.rows)
+        )
 
 
 def read_sheet(source: Source, name: str | None, wanted: Sequence[str]) -> Sheet:
@@ -36,7 +48,7 @@ def read_sheet(source: Source, name: str | None, wanted: Sequence[str]) -> Sheet
             book = CalamineWorkbook.from_filelike(file)
         chosen = _named(book, name) if name else _choose(book, wanted)
         others = tuple(other for other in book.sheet_names if other != chosen)
-        return Sheet(chosen, others, _rows(book.get_sheet_by_name(chosen)))
+        return Sheet(chosen, others, _rows(book.get_sheet_by_name(chosen, load_merged_cells=True)))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise BadInput(
             f"{source.name} cannot be opened as an Excel workbook. It may be damaged, locked with "
@@ -88,8 +100,8 @@ def _choose(book: CalamineWorkbook, wanted: Sequence[str]) -> str:
         return (visible or book.sheet_names)[0]
     matches, heights = {}, {}
     for name in visible:
-        sheet = book.get_sheet_by_name(name)
-        head = islice(_rows(sheet), HEAD_ROWS)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        head = map(_texts, _rows(sheet, HEAD_ROWS))
         matches[name] = max((named_in(row, wanted) for row in head), default=0)
         heights[name] = sheet.height
     best = [name for name in visible if matches[name] == max(matches.values())]
@@ -100,14 +112,17 @@ def _choose(book: CalamineWorkbook, wanted: Sequence[str]) -> str:
     return max(best, key=heights.__getitem__)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+def _rows(sheet: CalamineSheet, most: int | None = None) -> list[list[Any]]:
     if not sheet.height:
-        return
-    rows = sheet.to_python(skip_empty_area=False)
+        return []
+    rows = sheet.to_python(skip_empty_area=False, nrows=most)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:  # a merged cell speaks for each row that it spans
             row[left : left + 1] = rows[top][left : left + 1]
     margin = sheet.start[1] if sheet.start else 0
-    for row in rows:
-        # Excel keeps 15 digits, so a computed 0.7999999999999999 is the 0.8 that its user sees.
-        yield [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row[margin:]]
+    return [row[margin:] for row in rows] if margin else rows
+
+
+def _texts(row: list[Any]) -> list[str]:
+    # Excel keeps 15 digits, so a computed 0.7999999999999999 is the 0.8 that its user sees.
+    return [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]

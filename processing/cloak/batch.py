@@ -130,11 +130,12 @@ class _Batch:
         checks = [check for outcome in delivered for check in outcome.checks]
         links = checking.links(checks, self._recognisers)
         stronger = [name for name, psnr_db in STRENGTHS_DB.items() if psnr_db < self._psnr_db]
-        retry = stronger and any(outcome.still_matches for outcome in outcomes)
+        matching = sum(outcome.still_matches for outcome in outcomes)
         report = {
             "method": self._options.method,
             "strength": self._options.strength,
-            "next_strength": stronger[0] if retry else None,
+            "still_matching": matching,
+            "next_strength": stronger[0] if stronger and matching else None,
             "recognisers": [
                 {"name": recogniser.name, "optimised_against": not recogniser.kept_back}
                 for recogniser in self._recognisers

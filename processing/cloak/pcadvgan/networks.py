@@ -14,7 +14,7 @@ from processing.cloak.pcadvgan.blocks import BLOCK_PX, GRID, Components
 WIDTH = 8  # channels after the first convolution
 SLOPE = 0.2
 REACH = 24.0  # the most levels by which the generator asks a pixel to change
-SMOOTHING_PX, COLOUR = 0.9, 0.4  # these take out the deconvolutions' coloured checkerboard
+SMOOTHING_PX, COLOUR = 0.5, 0.7  # these soften the deconvolutions' coloured checkerboard
 DAMPING = 5.0  # components with a singular value below this are mostly noise, and change little
 BATCH_FACES = 16
 

@@ -1,8 +1,11 @@
 """What a video filter is, and how a file is run through one."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
@@ -11,9 +14,12 @@ from processing.media.reader import VideoReader
 from processing.media.writer import VideoWriter
 from processing.tools import Source
 
+_HELD_BYTES = 78 * 2**20  # a little over `_LEAST_AHEAD_S` of 1080p
+_LEAST_AHEAD_S = 0.8  # about a heartbeat
+
 
 class VideoFilter(Protocol):
-    """Each frame is shown to `observe`, and `look_ahead_s` of video later to `apply`."""
+    """Each frame is shown to `observe`, and up to `look_ahead_s` of video later to `apply`."""
 
     look_ahead_s: float
 
@@ -34,32 +40,56 @@ class Written:
 def filter_video(
     source: Source, target: Path, video_filter: VideoFilter, progress: Callable[[float], None]
 ) -> Written:
-    """Write `source` through the filter, with its sound and timestamps.
+    """Write `source` through the filter, with its sound and timestamps."""
+    with VideoReader(source) as reader, VideoWriter(target, reader) as writer:
+        observed = _observed(reader, reader.frames(writer.add_sound), video_filter, source)
+        start_s = None
+        with closing(observed):
+            for frame in observed:
+                writer.add(video_filter.apply(frame))
+                start_s = frame.time_s if start_s is None else start_s
+                progress(reader.share_at(frame.time_s))
+        notes = writer.sound.notes
+        if reader.first_picture.width % 2 or reader.first_picture.height % 2:
+            notes.append("Browsers need even sides, so one line of pixels was repeated.")
+    width, height = frame.size[:: -1 if frame.quarter_turns % 2 else 1]
+    duration_s = frame.time_s + frame.duration_s - (start_s or 0)
+    return Written(width, height, writer.frames, duration_s, tuple(notes))
 
-    A second decoder supplies the look-ahead. Holding the frames instead would take a gigabyte
-    for ten seconds of 1080p.
+
+def _observed(
+    reader: VideoReader, frames: Iterator[Frame], video_filter: VideoFilter, source: Source
+) -> Generator[Frame, None, None]:
+    """Yield each frame once the filter has seen far enough past it.
+
+    The frames between are held, as far as memory allows. Where that falls short, a second
+    decoder scouts ahead: through the opening only, when the filter has no past to go on, or
+    through the whole of a video so large that less than `_LEAST_AHEAD_S` of it can be held.
     """
-    with ExitStack() as stack:
-        reader = stack.enter_context(VideoReader(source))
-        writer = stack.enter_context(VideoWriter(target, reader))
-        scout = None
-        if video_filter.look_ahead_s:
-            scout = stack.enter_context(VideoReader(source)).frames()
-        observed_s, start_s = float("-inf"), None
-        for frame in reader.frames(writer.add_sound):
-            if scout is None:
-                video_filter.observe(frame)
-            while scout and observed_s < frame.time_s + video_filter.look_ahead_s:
-                if (ahead := next(scout, None)) is None:
-                    break
+    wanted_s = video_filter.look_ahead_s
+    room = _HELD_BYTES / (1.5 * max(reader.stream.width * reader.stream.height, 1))
+    room_s = room / reader.rate
+    scout_s = 0 if room_s >= wanted_s else wanted_s if room_s >= _LEAST_AHEAD_S else math.inf
+    held: deque[Frame] = deque()
+    observed_s = -math.inf
+    with closing(_opening(source, scout_s)) as scout:
+        for frame in frames:
+            while observed_s <= frame.time_s + wanted_s and (ahead := next(scout, None)):
                 video_filter.observe(ahead)
                 observed_s = ahead.time_s
-            writer.add(video_filter.apply(frame))
-            start_s = frame.time_s if start_s is None else start_s
-            progress(reader.share_read)
-        notes = writer.sound.notes
-        if reader.picture.width % 2 or reader.picture.height % 2:
-            notes.append("Browsers need even sides, so one line of pixels was repeated.")
-        width, height = frame.size[:: -1 if frame.quarter_turns % 2 else 1]
-        duration_s = frame.time_s - (start_s or 0) + float(1 / reader.rate)
-    return Written(width, height, writer.frames, duration_s, tuple(notes))
+            if frame.time_s > observed_s:
+                video_filter.observe(frame)
+                observed_s = frame.time_s
+            held.append(frame)
+            while held and (observed_s - held[0].time_s >= wanted_s or len(held) > room):
+                yield held.popleft()
+    while held:
+        yield held.popleft()
+
+
+def _opening(source: Source, length_s: float) -> Generator[Frame, None, None]:
+    if length_s:
+        with VideoReader(source) as reader:
+            frames = reader.frames()
+            yield (first := next(frames))
+            yield from takewhile(lambda frame: frame.time_s - first.time_s < length_s, frames)

@@ -17,14 +17,16 @@ _BT601_SHARES = (0.299, 0.114)  # also what FFmpeg takes an untagged video to be
 
 @dataclass(frozen=True)
 class Frame:
-    planes: Planes  # as stored, which may be sideways; never written to
+    planes: Planes  # as stored, which may be sideways
     time_s: float
     quarter_turns: int = 0  # anticlockwise, to make it upright
     matrix: int = UNTAGGED
     full_range: bool = False
+    duration_s: float = 0.0  # 0 where it is not known
+    canvas: np.ndarray | None = None  # from `blank`: the one block of memory that `planes` view
 
     @classmethod
-    def from_av(cls, picture: av.VideoFrame, time_s: float) -> "Frame":
+    def from_av(cls, picture: av.VideoFrame, time_s: float, duration_s: float = 0.0) -> "Frame":
         """Take a picture of any pixel format. An odd side gains a copy of its last line."""
         quarter_turns = round(picture.rotation / 90) % 4
         if picture.format.is_rgb or picture.format.has_palette:
@@ -43,18 +45,26 @@ class Frame:
         luma, blue, red = planes_of(picture)
         if picture.width % 2 or picture.height % 2:
             luma = np.pad(luma, ((0, picture.height % 2), (0, picture.width % 2)), mode="edge")
-        return cls((luma, blue, red), time_s, quarter_turns, matrix, full_range)
+        return cls((luma, blue, red), time_s, quarter_turns, matrix, full_range, duration_s)
 
     def to_av(self) -> av.VideoFrame:
-        picture = av.VideoFrame(*self.size, "yuv420p")
-        for target, plane in zip(planes_of(picture), self.planes, strict=True):
-            target[:] = plane
+        canvas = self.canvas
+        if canvas is None:
+            canvas = np.concatenate(self.planes, axis=None).reshape(-1, self.size[0])
+        picture = av.VideoFrame.from_numpy_buffer(canvas, "yuv420p")
         picture.colorspace = self.matrix
         picture.color_range = ColorRange.JPEG if self.full_range else ColorRange.MPEG
         return picture
 
     def with_planes(self, planes: Planes) -> "Frame":
-        return replace(self, planes=planes)
+        return replace(self, planes=planes, canvas=None)
+
+    def blank(self) -> "Frame":
+        """Return a frame like this one whose planes are to be filled, and then need no copying."""
+        width, height = self.size
+        canvas = np.empty((height * 3 // 2, width), np.uint8)
+        blue, red = canvas[height:].reshape(2, height // 2, width // 2)
+        return replace(self, planes=(canvas[:height], blue, red), canvas=canvas)
 
     @property
     def size(self) -> tuple[int, int]:

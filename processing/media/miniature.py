@@ -19,8 +19,10 @@ class Miniature:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
         self.time_s = frame.time_s
-        luma, blue, red = (plane.astype(np.float32) for plane in frame.planes)
-        planes, self.shrink = [halved(luma), blue, red], 2
+        luma, blue, red = frame.planes
+        # Over the many pixels of a large frame, one rounding of luma averages out.
+        luma = halved(luma if max(luma.shape) > 2 * LONGEST_SIDE_PX else luma.astype(np.float32))
+        planes, self.shrink = [plane.astype(np.float32) for plane in (luma, blue, red)], 2
         while max(planes[0].shape) > LONGEST_SIDE_PX:
             planes, self.shrink = [halved(plane) for plane in planes], self.shrink * 2
         rgb = cv2.transform(cv2.merge(planes), frame.yuv_to_rgb)

@@ -41,36 +41,30 @@ class Painter:
         """Add `change`, an upright RGB picture at 1/`shrink` of the frame's size."""
         to_steps = np.column_stack([frame.rgb_to_yuv[:, :3] * _STEPS, np.full(3, 128)])
         small = cv2.convertScaleAbs(np.maximum(cv2.transform(change, to_steps), 0))
-        steps = [
-            _enlarged(part, scale, plane)
-            for part, scale, plane in zip(
-                cv2.split(_as_stored(small, frame)),
-                (shrink, shrink // 2, shrink // 2),
-                frame.planes,
-                strict=True,
-            )
-        ]
+        scales = (shrink, shrink // 2, shrink // 2)
+        steps = list(map(self._dithered, cv2.split(_as_stored(small, frame)), scales))
         for nudge in nudges:
             _add_nudge(steps[0], frame, nudge, shrink)
-        luma, blue, red = map(self._dithered, frame.planes, steps)
-        return frame.with_planes((luma, blue, red))
+        painted = frame.blank()
+        for plane, part, target in zip(frame.planes, steps, painted.planes, strict=True):
+            part = part[: plane.shape[0], : plane.shape[1]]
+            cv2.addWeighted(plane, 1, part, 1 / _STEPS, -(128 + (_STEPS - 1) / 2) / _STEPS, target)
+        return painted
 
-    def _dithered(self, plane: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        height, width = plane.shape
+    def _dithered(self, small: np.ndarray, scale: int) -> np.ndarray:
+        """Enlarge and add dither. A few rows share their values, which saves most of the work."""
+        height, width = (side * scale for side in small.shape)
         if height + _TILE_PX > len(self._dither) or width + _TILE_PX > self._dither.shape[1]:
             tile = self._dither[:_TILE_PX, :_TILE_PX]
             self._dither = np.tile(tile, (height // _TILE_PX + 2, width // _TILE_PX + 2))
         top, left = self._random.integers(_TILE_PX, size=2)
-        steps = cv2.add(steps, self._dither[top : top + height, left : left + width])
-        return cv2.addWeighted(plane, 1, steps, 1 / _STEPS, -(128 + (_STEPS - 1) / 2) / _STEPS)
+        dither = self._dither[top : top + height, left : left + width]
+        rows = cv2.resize(np.minimum(small, 256 - _STEPS), (width, height // min(scale, 4)))
+        return (dither.reshape(len(rows), -1, width) + rows[:, None]).reshape(height, width)
 
 
 def _as_stored(upright: np.ndarray, frame: Frame) -> np.ndarray:
     return np.ascontiguousarray(np.rot90(upright, -frame.quarter_turns))
-
-
-def _enlarged(small: np.ndarray, scale: int, like: np.ndarray) -> np.ndarray:
-    return cv2.resize(small, None, fx=scale, fy=scale)[: like.shape[0], : like.shape[1]]
 
 
 def _add_nudge(steps: np.ndarray, frame: Frame, nudge: Nudge, shrink: int) -> None:
@@ -83,8 +77,9 @@ def _add_nudge(steps: np.ndarray, frame: Frame, nudge: Nudge, shrink: int) -> No
     luma = frame.planes[0][area]
     by = nudge.by_px * 1j**frame.quarter_turns * _STEPS / 2
     slope = np.array([[0, by.imag, 0], [by.real, 0, -by.real], [0, -by.imag, 0]])
-    where = _enlarged(where[top : top + height, left : left + width], shrink, luma)
+    where = cv2.resize(where[top : top + height, left : left + width], luma.shape[::-1])
     shift = cv2.multiply(
         cv2.filter2D(luma, cv2.CV_16S, slope), where, scale=1 / 255, dtype=cv2.CV_16S
     )
-    steps[area] = cv2.add(steps[area], shift, dtype=cv2.CV_8U)
+    steps = steps[area][: luma.shape[0], : luma.shape[1]]
+    steps[:] = cv2.add(steps, shift, dtype=cv2.CV_8U)

@@ -55,7 +55,7 @@ class VideoReader:
         self.rate = self._rate()
         start_s = (self.container.start_time or 0) / av.time_base
         self.origin_s = start_s if start_s > _LATE_START_S else 0.0
-        self.picture: av.VideoFrame  # the one decoded last, with its tags
+        self.first_picture: av.VideoFrame  # for its tags, once `frames` has begun
         self._position = 0
         self._end_s = 0.0
 
@@ -65,10 +65,13 @@ class VideoReader:
     def __exit__(self, *exception: object) -> None:
         self.container.close()
 
-    @property
-    def share_read(self) -> float:
-        """Judged by bytes, since a browser's recording states no length."""
-        return min(self._position / self.bytes, 1.0)
+    def share_at(self, time_s: float) -> float:
+        """Return how far through the video a frame that has been read is, from 0 to 1.
+
+        It is judged by the bytes read, since a browser's recording states no length.
+        """
+        read_s = max(self._end_s - self.origin_s, 1e-3)
+        return min(max(self._position / self.bytes * time_s / read_s, 0.0), 1.0)
 
     def frames(self, on_sound: Callable[[av.Packet], None] | None = None) -> Iterator[Frame]:
         """Yield frames of one size, at rising times that are whole ticks of `time_base`."""
@@ -76,8 +79,8 @@ class VideoReader:
         step = max(round(1 / (self.rate * self.time_base)), 1)
         origin = round(self.origin_s / self.time_base)
         for picture in self._pictures(on_sound):
-            self.picture = picture
-            size = size or (picture.width, picture.height)
+            if size is None:
+                self.first_picture, size = picture, (picture.width, picture.height)
             stamp = picture.best_effort_timestamp
             tick = 0 if stamp is None else stamp - origin
             if last_tick is not None and tick <= last_tick:
@@ -85,7 +88,8 @@ class VideoReader:
             last_tick = tick
             time_s = float(tick * self.time_base)
             self._check_limits(picture.width * picture.height, time_s)
-            yield Frame.from_av(picture.reformat(*size), time_s)
+            duration_s = float((picture.duration or step) * self.time_base)
+            yield Frame.from_av(picture.reformat(*size), time_s, duration_s)
         if size is None:
             raise BadInput(f"{self.name} holds no picture that can be decoded.")
         if self._end_s < self._stated_length_s() - max(_MISSING_END_S, 2 / self.rate):

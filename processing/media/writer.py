@@ -45,12 +45,10 @@ class VideoWriter:
             self._early_sound.append(packet)
 
     def add(self, frame: Frame) -> None:
-        """Write the frame that stands for the one the reader gave last."""
         picture = frame.to_av()
         picture.time_base = self._reader.time_base
         picture.pts = round(frame.time_s / self._reader.time_base)
-        usual = round(1 / (self._reader.rate * self._reader.time_base))
-        self._durations[picture.pts] = self._reader.picture.duration or usual
+        self._durations[picture.pts] = round(frame.duration_s / self._reader.time_base)
         if not self.frames:
             self._describe(picture)
         self._mux(self._stream.encode(picture))
@@ -65,7 +63,7 @@ class VideoWriter:
 
     def _describe(self, picture: av.VideoFrame) -> None:
         """Give the stream the tags that tell a player the source's shape, way up and colours."""
-        source, context = self._reader.picture, self._stream.codec_context
+        source, context = self._reader.first_picture, self._stream.codec_context
         context.width, context.height = picture.width, picture.height
         context.colorspace, context.color_range = picture.colorspace, picture.color_range
         context.color_primaries, context.color_trc = source.color_primaries, source.color_trc

@@ -12,15 +12,16 @@ from processing.faces.pose import FACE_RADIUS, PATCH_HEIGHT, PATCH_WIDTH
 from processing.media.frame import Frame
 from processing.media.miniature import Miniature
 from processing.media.painting import Nudge, Painter
+from processing.pulse.areas import FaceArea
 from processing.pulse.beats import Beat
 from processing.pulse.nod import Steadier
-from processing.pulse.observing import FaceArea, Observer, Scene
+from processing.pulse.observing import Observer, Scene
 from processing.pulse.regions import EXPECTED_CELLS, FACE_CELLS
 from processing.pulse.sampling import grid_of
 from processing.pulse.shield import Budget, Shield
 from processing.pulse.traces import Recorder
 
-LOOK_AHEAD_S = 10.0  # half of what a fit learns from, so that each frame sits in the middle
+LOOK_AHEAD_S = 5.0  # enough to have learnt the pulse by the first frame
 FILE_BUDGET = Budget(
     cancelling=0.6, total=0.5, least_shared=0.2, local=0.42, total_with_beat=0.75, least_beat=0.5
 )
@@ -117,7 +118,7 @@ class PulseGuard:
             body.canceller.fit(lead, doubt)
         pulse = pulses[leader] if leader is not None and lead else body.canceller.pulse_at(time_s)
         rest = body.change(scene.body, time_s, pulse, plan.beat, budget).picture
-        picture = cv2.resize(rest, None, fx=scene.body_shrink, fy=scene.body_shrink)
+        picture = cv2.resize(rest, None, fx=scene.body.shrink, fy=scene.body.shrink)
         picture = picture[: scene.shape[0], : scene.shape[1]]
 
         covers, nudges = [], []
@@ -127,5 +128,5 @@ class PulseGuard:
             covers.append(change.cover)
             nudges += head.nudges(scene, face)
         if self._recorder:
-            self._recorder.add(time_s, scene.faces, covers, scene.body_skin)
+            self._recorder.add(time_s, scene.faces, covers, scene.body.share)
         return self._painter.add(frame, picture, scene.shrink, nudges)

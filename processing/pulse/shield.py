@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from processing.pulse.areas import Area
 from processing.pulse.beats import Beat, shape_of
 from processing.pulse.cancelling import Canceller
 from processing.pulse.cover import Decoys
-from processing.pulse.observing import Area
 from processing.pulse.sampling import cells_of, grid_of
 
 _BEAT_COLOUR = np.float32([0.45, 1.49, 0.75])  # a little greener than a pulse; RMS 1

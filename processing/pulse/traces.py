@@ -11,7 +11,8 @@ import numpy as np
 from processing.faces.pose import Pose
 from processing.media.miniature import Miniature
 from processing.media.reader import VideoReader
-from processing.pulse.observing import FaceArea, FaceSampler, Observer
+from processing.pulse.areas import FaceArea
+from processing.pulse.observing import FaceSampler, Observer
 from processing.pulse.regions import REGIONS, by_region, skin_by_region
 from processing.tools import Report, Source
 
@@ -115,7 +116,7 @@ def trace_faces(source: Source, progress: Callable[[float], None]) -> list[Trace
     with VideoReader(source) as reader:
         for frame in reader.frames():
             recorder.add(frame.time_s, observer.faces(Miniature(frame)))
-            progress(reader.share_read)
+            progress(reader.share_at(frame.time_s))
     return recorder.traces()
 
 
@@ -142,7 +143,7 @@ def retrace(
                 if sample:
                     changes[index][at] = by_region(sample, sample.change)
             before = now
-            progress(reader.share_read)
+            progress(reader.share_at(frame.time_s))
     if cursors != [len(trace.rows) for trace in traces]:
         raise RuntimeError("The edited video has fewer frames than its original.")
     return changes

@@ -14,7 +14,7 @@ SIDE_PX = 128  # finer detail than this does not survive a site's resizing
 FRAMING = Framing(0.5 + 0.5j, 1.6)
 PX_PER_UNIT = SIDE_PX / FRAMING.side
 GREY_SPREAD = 2.0  # a face whose channels differ by fewer levels than this is black and white
-TEXTURE_POWER = 0.18  # more would spare smooth skin further, and fool fewer recognisers
+TEXTURE_POWER = 0.22  # more would spare smooth skin further, and fool fewer recognisers
 
 _ALONG = (torch.arange(SIDE_PX) + 0.5 - SIDE_PX / 2) / PX_PER_UNIT
 _DOWN, _ACROSS = FRAMING.centre.imag + _ALONG[:, None], FRAMING.centre.real + _ALONG[None]

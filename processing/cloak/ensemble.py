@@ -26,7 +26,7 @@ MOMENTUM = 0.4
 AVERAGING = 0.85  # the result is a running mean of the steps, which removes their noise
 SURVIVING = 0.7  # the share of a cloak that is counted on to reach another recogniser
 COLOUR = 0.6  # a tint shows more than a shadow does
-SAME_PERSON, PERHAPS_SAME = 0.915, 0.9  # dlib cosines: to pool identities, and to push apart
+SAME_PERSON, PERHAPS_SAME = 0.915, 0.885  # dlib cosines: to pool identities, and to push apart
 OWN_SHARE = 0.1  # of the identity to leave; the rest is the mean of the person's photos
 CLEAR, MARGIN = 0.15, 0.5  # the extra push on a face that is within this margin of still matching
 NEAREST = 0.15  # how much further another face may be than the nearest and still be pushed from
@@ -42,7 +42,7 @@ class Recipe:
 
 RECIPES = {
     "low": Recipe(STRENGTHS_DB["low"], max_blur_px=0.6, smoothing_px=0.55, apart=0.4),
-    "medium": Recipe(STRENGTHS_DB["medium"], max_blur_px=2.2, smoothing_px=0.75, apart=0.8),
+    "medium": Recipe(STRENGTHS_DB["medium"], max_blur_px=2.2, smoothing_px=0.75, apart=0.95),
     "high": Recipe(STRENGTHS_DB["high"], max_blur_px=2.2, smoothing_px=0.9, apart=0.8),
 }
 

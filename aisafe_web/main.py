@@ -8,9 +8,12 @@ import json
 import click
 
 from aisafe_web import bootstrap
+from aisafe_web.live.command import camera
 from processing.cli import cli, json_flag, main
 
 __all__ = ["main"]
+
+cli.add_command(camera)
 
 workers_flag = click.option(
     "--workers",

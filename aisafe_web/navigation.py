@@ -20,7 +20,9 @@ class Entry:
 
 
 # Pages that are not a job's form, and so have no declaration to come from.
-OTHER_PAGES: tuple[Entry, ...] = ()
+OTHER_PAGES: tuple[Entry, ...] = (
+    Entry("Live camera", "Hide or set your heart rate during a video call.", "/live/"),
+)
 
 
 def entries() -> list[Entry]:

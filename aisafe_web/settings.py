@@ -1,5 +1,6 @@
 """Django's settings. What an operator may change is an AISAFE_* variable: see docs/web-app.md."""
 
+import os
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -7,6 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from aisafe_web import paths, secret_key
+from aisafe_web.live import ice
 
 env = environ.Env()
 env.prefix = "AISAFE_"
@@ -18,6 +20,15 @@ OPEN_SIGNUP = env.bool("OPEN_SIGNUP", False)
 KEEP_ORIGINALS = timedelta(hours=env.float("KEEP_ORIGINALS_HOURS", 24))
 MAX_STORED_BYTES = env.int("MAX_STORED_BYTES", 20 * 2**30)
 MAX_QUEUED_JOBS = env.int("MAX_QUEUED_JOBS", 50)
+LIVE_STREAMS = env.int("LIVE_STREAMS", max((os.cpu_count() or 1) // 2, 2))
+LIVE_STREAMS_PER_USER = env.int("LIVE_STREAMS_PER_USER", 1)
+LIVE_MAX_KBPS = env.int("LIVE_MAX_KBPS", 8000)
+LIVE_WEBRTC = env.bool("LIVE_WEBRTC", True)
+LIVE_ICE_SERVERS = ice.servers(
+    env.list("LIVE_ICE_URLS", default=[]),
+    env.str("LIVE_ICE_USERNAME", ""),
+    env.str("LIVE_ICE_PASSWORD", ""),
+)
 MAX_BODY_BYTES = 16 * 2**20  # daphne holds a whole request in memory, so larger files come in parts
 DATABASE_FOLDER = paths.private_folder("database")
 SCRATCH_FOLDER = paths.private_folder("scratch")
@@ -37,6 +48,7 @@ INSTALLED_APPS = [
     "aisafe_web.accounts",
     "aisafe_web.uploads",
     "aisafe_web.jobs",
+    "aisafe_web.live",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -1,0 +1,1 @@
+"""The live webcam filter: its pages and sockets, and the processes that do its work."""

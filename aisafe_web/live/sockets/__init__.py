@@ -1,0 +1,1 @@
+"""The WebSockets of the live filter: a camera, an output page, and the check of a call."""

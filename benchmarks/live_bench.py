@@ -1,0 +1,98 @@
+"""What the live benchmarks share: a person at the live page, whose camera is a given file."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from processing.pulse.tool import FASTEST_BPM
+from tests.aisafe_web.live import rig
+from tests.aisafe_web.serving import Server
+
+TRANSPORTS = ("WebRTC", "WebSocket")
+OFF = FASTEST_BPM  # see live_unfiltered.py
+UNFILTERED = (sys.executable, "-P", str(Path(__file__).with_name("live_unfiltered.py")))
+
+
+@dataclass(frozen=True)
+class Pace:
+    fps: float
+    delay_ms: float  # the median, from the camera's track to the protected one, by frame number
+    slowest_ms: float  # the 99th percentile
+    longest_gap_ms: float
+    load: float
+
+
+class Bench:
+    def __init__(self, stack: ExitStack, command: tuple[str, ...]) -> None:
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self.camera = self.folder / "camera.y4m"
+        self.network = stack.enter_context(rig.Network())
+        inside = (*self.network.enter, *command)
+        self.server = stack.enter_context(Server(self.folder / "home", inside, OPEN_SIGNUP="1"))
+        self._playwright = stack.enter_context(sync_playwright())
+        self._people = 0
+
+    def film(self, clip: Path, size: tuple[int, int], frames: int = 300) -> None:
+        """Make the camera show the start of a clip, at this size."""
+        with av.open(str(clip)) as container:
+            pictures = islice(container.decode(video=0), frames)
+            rig.write_camera(self.camera, (p.reformat(*size, "yuv420p") for p in pictures))
+
+    @contextmanager
+    def page(self, size: tuple[int, int]) -> Iterator[Any]:
+        """Open the live page in a new Chromium, set to the camera's own size."""
+        with rig.chromium(self._playwright, self.network, self.camera) as browser:
+            context = browser.new_context(base_url=self.server.url, permissions=["camera"])
+            context.set_default_timeout(120_000)
+            context.add_init_script(rig.RECORDER)
+            page = context.new_page()
+            self._people += 1
+            rig.sign_up(page, self.server, f"person-{self._people}")
+            page.goto("/live/")
+            rig.choose_size(page, size)
+            yield page
+
+    def start(self, page: Any, transport: str, bpm: float | None) -> None:
+        self.network.plug(transport == "WebRTC")
+        page.get_by_label("Remove the pulse" if bpm is None else "Set a rate").check()
+        if bpm is not None:
+            page.get_by_label("Heart rate to show").fill(str(bpm))
+            page.get_by_label("Heart rate to show").blur()
+        rig.start_camera(page, transport)
+
+
+@contextmanager
+def bench(command: tuple[str, ...] = UNFILTERED) -> Iterator[Bench]:
+    with ExitStack() as stack:
+        yield Bench(stack, command)
+
+
+def stop(page: Any) -> None:
+    page.get_by_role("button", name="Stop").click()
+    page.wait_for_timeout(300)
+
+
+def pace(page: Any, seconds: float) -> Pace:
+    page.evaluate("() => { seen.raw = seen.raw.slice(-90); seen.protected = []; }")
+    page.wait_for_timeout(1000 * seconds)
+    seen = page.evaluate(
+        "() => [seen.raw, seen.protected].map((side) => side.map((f) => f.number + ' ' + f.at).join())"
+    )
+    raw, protected = (np.array([f.split() for f in side.split(",")], float) for side in seen)
+    delays = []
+    for number, at in protected:
+        if len(sent := raw[(raw[:, 0] == number) & (raw[:, 1] <= at), 1]):
+            delays.append(at - sent[-1])
+    gaps = np.diff(protected[:, 1])
+    figures = 1000 / gaps.mean(), *np.quantile(delays, (0.5, 0.99)), gaps.max(), os.getloadavg()[0]
+    return Pace(*(round(float(figure), 1) for figure in figures))

@@ -1,0 +1,95 @@
+// "Check my call": is this camera showing the protected picture, and what rate is in it?
+//
+// A rate alone cannot tell, since a real heart may beat at the set rate. So the output pages go
+// dark twice, for random spells, and the camera must follow.
+
+import { pause } from "../js/api.js";
+import { openCamera, play } from "./cameras.js";
+import { Sender, canSendOverSocket } from "./codec.js";
+import { inWords } from "./readings.js";
+import { LiveSocket } from "./socket.js";
+
+const FOLLOW_MS = 5000; // for a change to pass through OBS, on a slow machine
+const DARK_LEVEL = 20; // of 255: black, even where an app mistakes video levels for full ones
+const READ_S = 14;
+const NEAR_BPM = 5;
+
+/** Each of 16×9 parts must be dark, so that a real camera in a corner of the scene counts. */
+function isDark(video) {
+  const context = new OffscreenCanvas(16, 9).getContext("2d", { willReadFrequently: true });
+  context.imageSmoothingQuality = "medium";
+  context.drawImage(video, 0, 0, 16, 9);
+  const { data } = context.getImageData(0, 0, 16, 9);
+  return data.every((level, index) => index % 4 === 3 || level <= DARK_LEVEL);
+}
+
+async function becomes(video, dark) {
+  for (const end = performance.now() + FOLLOW_MS; performance.now() < end; await pause(60)) {
+    if (video.readyState >= video.HAVE_CURRENT_DATA && isDark(video) === dark) return true;
+  }
+  return false;
+}
+
+async function followsOutput(video, stream) {
+  for (const dark of [true, false, true, false]) {
+    await pause(200 + 400 * Math.random());
+    if (isDark(video) === dark) return false; // it changed unasked
+    stream.blink(dark);
+    if (!(await becomes(video, dark))) return false;
+  }
+  return true;
+}
+
+function readRate(track) {
+  let sender, socket;
+  return new Promise((resolve, reject) => {
+    track.onended = () => reject(new Error("That camera stopped during the check."));
+    socket = new LiveSocket("check", { type: "start" }, {
+      ready: () => (sender = new Sender(track, socket, reject)),
+      taken: (note) => sender.settle(note.stamp_us),
+      reading: (note) => note.time_s >= READ_S && resolve(note.camera),
+      closed: (reason) => reject(new Error(reason?.message ?? "The check was cut off. Try again.")),
+    });
+  }).finally(() => {
+    sender?.close();
+    socket.close();
+  });
+}
+
+/** Return [tone, words]. A camera that is not ours may show the true rate, which stays hidden. */
+export function verdict({ follows, reading, bpm, reveal }) {
+  const read = `An observer reads: ${inWords(reading, follows || reveal)}.`;
+  if (follows === null) {
+    return ["warning", `No stream is running here, so this check cannot tell whether that camera is protected. ${read}`];
+  }
+  if (!follows) {
+    const why = "It did not go dark when the output page did. Show only AISafe's browser source in OBS.";
+    return ["error", `Not protected: that camera shows something other than the protected picture. ${why} ${read}`];
+  }
+  const ours = "That camera shows the protected picture";
+  if (reading.state === "no_face") return ["warning", `${ours}, but no face was found in it.`];
+  if (bpm === null) return ["success", `${ours}. ${read} With the pulse removed, any rate is a decoy.`];
+  if (reading.bpm !== null && Math.abs(reading.bpm - bpm) <= NEAR_BPM) return ["success", `${ours}. ${read}`];
+  const other = `An observer reads: ${inWords(reading, reveal)}.`;
+  return ["warning", `${ours}, but not the rate that you set. ${other} Keep still, in more light, and check again.`];
+}
+
+/** `now()` gives the page's {stream, bpm, reveal}; `say` takes a tone and words. */
+export async function checkCamera(id, video, now, say) {
+  if (!canSendOverSocket()) throw new Error("The check needs Chrome or Edge.");
+  const track = await openCamera(id);
+  const { stream } = now();
+  try {
+    play(video, track);
+    say("", "Checking. Your output goes dark twice.");
+    if (!(await becomes(video, false))) {
+      throw new Error("That camera shows only black. Start your camera here, and the virtual camera in OBS.");
+    }
+    const follows = stream ? await followsOutput(video, stream).finally(() => stream.blink(false)) : null;
+    say("", `Reading the rate. Keep still for ${READ_S} seconds.`);
+    return { follows, reading: await readRate(track), bpm: now().bpm };
+  } finally {
+    track.stop();
+    play(video, null);
+  }
+}

@@ -8,15 +8,18 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from rest_framework.request import Request
 
+from aisafe_web import storage
 from aisafe_web.accounts.models import User
 from aisafe_web.api.serializers import options_serializer
 from aisafe_web.jobs import submission
+from aisafe_web.jobs.models import Job
 from aisafe_web.ownership import owned_or_404
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
 from processing.errors import BadInput
 
 MAIN_INPUT_NAMES = ("file", "upload")  # the first input answers to these as well as to its own
+EARLIER_JOB = "job:"  # before a job's id, it gives that job's result as an input
 
 
 class Order:
@@ -47,7 +50,10 @@ class Order:
         """Find each input's uploads. Files in the request are stored, unless the block fails."""
         fresh: list[Upload] = []
 
-        def resolve(given: Any) -> Upload:
+        def resolve(input_name: str, given: Any) -> Upload:
+            if isinstance(given, str) and given.startswith(EARLIER_JOB):
+                fresh.append(self._copy_of_result(given.removeprefix(EARLIER_JOB), input_name))
+                return fresh[-1]
             if not isinstance(given, UploadedFile):
                 return owned_or_404(Upload, self.owner, given)
             name, size_bytes = given.name or "", given.size or 0
@@ -56,13 +62,21 @@ class Order:
 
         try:
             yield {
-                name: [resolve(given) for field in fields for given in self._all(field)]
+                name: [resolve(name, given) for field in fields for given in self._all(field)]
                 for name, fields in self._fields.items()
             }
         except Exception:
             for upload in fresh:
                 upload.delete()
             raise
+
+    def _copy_of_result(self, job_id: str, input_name: str) -> Upload:
+        """A copy, so that deleting either job leaves the other whole."""
+        job = owned_or_404(Job, self.owner, job_id)
+        if not (file := job.files.filter(reusable_as=input_name).first()):
+            raise BadInput(f"The job {job.id} made nothing that can serve as {input_name}.")
+        content = storage.Streamed(storage.read(file.key))
+        return receiving.receive_whole(self.owner, file.name, file.size_bytes, content)
 
     def _all(self, field: str) -> list[Any]:
         given: list[Any]

@@ -79,9 +79,10 @@ class JobSummarySerializer(serializers.ModelSerializer):
 class JobSerializer(JobSummarySerializer):
     report = serializers.SerializerMethodField()
     private_files = FileSerializer(many=True)
+    reusable_files = FileSerializer(many=True)
 
     class Meta(JobSummarySerializer.Meta):
-        fields = [*JobSummarySerializer.Meta.fields, "report", "private_files"]
+        fields = [*JobSummarySerializer.Meta.fields, "report", "private_files", "reusable_files"]
 
     def get_report(self, job: Job) -> dict[str, Any] | None:
         return job.full_report or None

@@ -19,7 +19,8 @@ def deliver(job: Job, result: Result) -> None:
 
 
 def _deliver_run(job: Job, result: Result) -> None:
-    refused = result.verdict is Verdict.NOT_PROTECTED and not result.delivered_anyway
+    excused = result.delivered_anyway or result.delivered_in_part
+    refused = result.verdict is Verdict.NOT_PROTECTED and not excused
     allowed = [file for file in result.files if file.private or not refused]
     files = [_store(job, number, file) for number, file in enumerate(allowed, 1)]
     counted = lifecycle.end(
@@ -38,9 +39,8 @@ def _deliver_run(job: Job, result: Result) -> None:
 def _store(job: Job, number: int, file: ResultFile) -> JobFile:
     name, size_bytes = receiving.plain_name(file.path.name), file.path.stat().st_size
     key = storage.save(job.folder, storage.Movable(file.path), name)
-    return JobFile(
-        job=job, number=number, name=name, key=key, size_bytes=size_bytes, private=file.private
-    )
+    uses = {"private": file.private, "reusable_as": file.reusable_as}
+    return JobFile(job=job, number=number, name=name, key=key, size_bytes=size_bytes, **uses)
 
 
 def _deliver_sample(job: Job, file: ResultFile) -> None:

@@ -100,7 +100,11 @@ class Job(models.Model):
 
     @property
     def public_files(self) -> list["JobFile"]:
-        return [file for file in self.files.all() if not file.private]
+        return [file for file in self.files.all() if not (file.private or file.reusable_as)]
+
+    @property
+    def reusable_files(self) -> list["JobFile"]:
+        return [file for file in self.files.all() if file.reusable_as]
 
     @property
     def private_files(self) -> list["JobFile"]:
@@ -137,6 +141,7 @@ class JobFile(models.Model):
     key = models.CharField(max_length=255)
     size_bytes = models.BigIntegerField()
     private = models.BooleanField(default=False)
+    reusable_as = models.CharField(max_length=64, blank=True)  # an input of a later job
 
     class Meta:
         ordering = ["number"]

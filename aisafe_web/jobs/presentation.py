@@ -1,5 +1,6 @@
 """Turn a tool's declaration into what its pages need, and find the parts that it overrides."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from processing.tools import Input, Option, Tool
 class InputField:
     declared: Input
     chosen: list[dict[str, Any]]  # uploads that the form starts with
+    saved: Iterable[Job]  # the user's jobs that made a file for this input
 
     @property
     def too_large(self) -> str:
@@ -43,12 +45,16 @@ class OptionField:
         return {bool: "checkbox", int: "integer", float: "number"}.get(option.kind, "text")
 
 
-def form_fields(tool: Tool[Any], earlier: Job | None) -> dict[str, Any]:
+def form_fields(tool: Tool[Any], earlier: Job | None, user: Any) -> dict[str, Any]:
     """Give the inputs and options by name, filled in from an `earlier` job if there is one.
 
     Another tool's job lends only its files, and only to inputs of the same name.
     """
-    inputs = {item.name: InputField(item, []) for item in tool.inputs}
+    jobs = Job.objects.filter(owner=user).defer("report", "private_report")
+    inputs = {
+        item.name: InputField(item, [], jobs.filter(files__reusable_as=item.name))
+        for item in tool.inputs
+    }
     for given in earlier.inputs.select_related("upload") if earlier else ():
         if (upload := given.upload) and given.input in inputs:
             chosen = {"upload": upload.id, "name": upload.name, "size_bytes": upload.size_bytes}

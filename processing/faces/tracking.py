@@ -45,7 +45,7 @@ class Tracker:
         self.tracks: list[Track] = []
         self.previous: Miniature | None = None  # None on the first frame of a shot
         self._current: Miniature | None = None
-        self._gone: list[Track] = []  # of this shot
+        self._gone: list[Track] = []  # may yet come back
         self._count = 0
         self._people = 0
         self._searches = 0
@@ -78,9 +78,11 @@ class Tracker:
             turned = [face for turns in (1, 3, 2) for face in detection.turned_faces(rgb, turns)]
             sure = [face for face in turned if face.score >= SURE_SCORE]
             faces = detection.distinct(sorted(sure + faces, key=lambda face: -face.score))
-        self._match(faces, miniature.time_s)
-        self._gone = []
-        self.tracks = [track for track in self.tracks if track.seen_s == miniature.time_s]
+        time_s = miniature.time_s
+        self._gone = [track for track in self._gone if time_s - track.seen_s < LOST_AFTER_S]
+        self._match(faces, time_s)
+        self._gone = [track for track in self.tracks if track.seen_s < time_s]  # it may be a flash
+        self.tracks = [track for track in self.tracks if track.seen_s == time_s]
 
     def _search(self, miniature: Miniature) -> list[Face]:
         self._searches += 1

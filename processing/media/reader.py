@@ -51,6 +51,7 @@ class VideoReader:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
+        self.is_avi = self.container.format.name == "avi"
         self.time_base = self.stream.time_base or 1 / _USUAL_RATE
         self.rate = self._rate()
         start_s = (self.container.start_time or 0) / av.time_base
@@ -81,7 +82,10 @@ class VideoReader:
         for picture in self._pictures(on_sound):
             if size is None:
                 self.first_picture, size = picture, (picture.width, picture.height)
-            stamp = picture.best_effort_timestamp
+                if self.is_avi:
+                    origin = picture.dts or 0
+            # AVI has no times to show frames at, only their order, and FFmpeg guesses badly.
+            stamp = picture.dts if self.is_avi else picture.best_effort_timestamp
             tick = 0 if stamp is None else stamp - origin
             if last_tick is not None and tick <= last_tick:
                 tick = last_tick + (step if stamp is None else 1)
@@ -146,7 +150,7 @@ class VideoReader:
         return next((rate for rate in rates if rate and rate <= 480), _USUAL_RATE)
 
     def _stated_length_s(self) -> float:
-        if self.container.format.name == "avi":  # FFmpeg shortens its duration to fit the bytes
+        if self.is_avi:  # FFmpeg shortens its duration to fit the bytes
             return float(self.stream.frames * self.time_base)
         if self.container.format.name == "matroska,webm":
             return (self.container.duration or 0) / av.time_base

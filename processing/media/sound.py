@@ -1,5 +1,7 @@
 """Carries a video's sound tracks into an MP4."""
 
+from fractions import Fraction
+
 import av
 from av.container import OutputContainer
 
@@ -17,67 +19,89 @@ class Sound:
 
     def __init__(self, reader: VideoReader, output: OutputContainer) -> None:
         self._reader, self._output = reader, output
-        self._tracks: dict[int, av.AudioStream] = {}
-        self._encoded: set[int] = set()
-        self._last_dts: dict[int, int] = {}
+        self._tracks: dict[int, _Copied | _Encoded] = {}
         self.notes: list[str] = []
         for number, source in enumerate(reader.container.streams.audio, 1):
             if source.codec_context is None or not source.rate:
                 self.notes.append(f"Sound track {number} cannot be decoded, and was left out.")
                 continue
-            if source.codec_context.codec.canonical_name in _PLAYABLE and self._is_stamped():
-                track = output.add_stream_from_template(source)
-            else:
-                track = self._aac_track(source)
-            track.disposition = source.disposition
+            # AVI counts sound in bytes or blocks, which makes no time base for an MP4.
+            copy = source.codec_context.codec.canonical_name in _PLAYABLE and not reader.is_avi
+            track = _Copied(source, output) if copy else _Encoded(source, output)
+            track.stream.disposition = source.disposition
             if source.language:
-                track.metadata["language"] = source.language
+                track.stream.metadata["language"] = source.language
             self._tracks[source.index] = track
 
     def add(self, packet: av.Packet) -> None:
-        index = packet.stream.index
-        if index in self._encoded:
-            self._encode(packet)
-        elif index in self._tracks and packet.pts is not None and packet.time_base:
-            stamp = packet.pts - round(self._reader.origin_s / packet.time_base)
-            stamp = self._last_dts[index] = max(stamp, self._last_dts.get(index, stamp - 1) + 1)
-            packet.pts = packet.dts = stamp
-            packet.stream = self._tracks[index]
-            self._output.mux(packet)
-
-    def finish(self) -> None:
-        for index in self._encoded:
-            self._output.mux(self._tracks[index].encode(None))
-
-    def _is_stamped(self) -> bool:
-        """AVI counts sound in bytes or blocks, which makes no time base for an MP4."""
-        return self._reader.container.format.name != "avi"
-
-    def _aac_track(self, source: av.AudioStream) -> av.AudioStream:
-        rate = source.rate if source.rate in _AAC_RATES_HZ else 48000
-        layout = _AAC_LAYOUTS.get(source.channels, "stereo")
-        track = self._output.add_stream("aac", rate, layout=layout)
-        track.bit_rate = min(_AAC_BITS_PER_CHANNEL, 4 * rate) * track.channels
-        self._encoded.add(source.index)
-        return track
-
-    def _encode(self, packet: av.Packet) -> None:
-        track = self._tracks[packet.stream.index]
-        try:
-            pieces = packet.decode()
-        except av.InvalidDataError:
-            return  # players skip a broken packet of sound too
-        for piece in pieces:
-            if piece.pts is not None and piece.time_base:
-                piece.pts -= round(self._reader.origin_s / piece.time_base)
+        if packet.pts is not None and packet.time_base:
+            packet.pts -= round(self._reader.origin_s / packet.time_base)
+        if track := self._tracks.get(packet.stream.index):
             try:
-                packets = track.encode(piece)
+                packets = track.convert(packet)
             except ValueError as error:
                 raise BadInput(
                     f"The sound of {self._reader.name} changes format midway. Export it again."
                 ) from error
-            for encoded in packets:
-                index, stamp = packet.stream.index, encoded.dts or 0
-                if stamp > self._last_dts.get(index, stamp - 1):
-                    self._last_dts[index] = stamp
-                    self._output.mux(encoded)
+            self._output.mux(packets)
+
+    def finish(self) -> None:
+        for track in self._tracks.values():
+            if isinstance(track, _Encoded):
+                self._output.mux(track.stream.encode(None))
+
+
+class _Copied:
+    def __init__(self, source: av.AudioStream, output: OutputContainer) -> None:
+        self.stream = output.add_stream_from_template(source)
+        self._last: int | None = None
+
+    def convert(self, packet: av.Packet) -> list[av.Packet]:
+        """Give the packet a later time than the one before, as an MP4 demands."""
+        stamp = packet.pts or 0
+        packet.pts = packet.dts = self._last = (
+            stamp if self._last is None else max(stamp, self._last + 1)
+        )
+        packet.stream = self.stream
+        return [packet]
+
+
+class _Encoded:
+    def __init__(self, source: av.AudioStream, output: OutputContainer) -> None:
+        rate = source.rate if source.rate in _AAC_RATES_HZ else 48000
+        layout = _AAC_LAYOUTS.get(source.channels, "stereo")
+        self.stream = output.add_stream("aac", rate, layout=layout)
+        self.stream.bit_rate = min(_AAC_BITS_PER_CHANNEL, 4 * rate) * self.stream.channels
+        self._graph: av.filter.Graph | None = None
+
+    def convert(self, packet: av.Packet) -> list[av.Packet]:
+        try:
+            pieces = packet.decode()
+        except av.InvalidDataError:
+            return []  # players skip a broken packet of sound too
+        packets = []
+        for piece in pieces:
+            assert isinstance(piece, av.AudioFrame)
+            self._graph = self._graph or _evener(piece)
+            self._graph.push(piece)
+            while True:
+                try:
+                    packets += self.stream.encode(self._graph.pull())  # type: ignore[arg-type]
+                except BlockingIOError:
+                    break
+        return packets
+
+
+def _evener(first: av.AudioFrame) -> av.filter.Graph:
+    """Make timestamps run evenly, with silence where the source has a gap."""
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(
+        sample_rate=first.rate,
+        format=first.format.name,
+        layout=first.layout.name,
+        time_base=first.time_base or Fraction(1, first.rate),
+    )
+    graph.link_nodes(
+        source, graph.add("aresample", "async=1"), graph.add("abuffersink")
+    ).configure()
+    return graph

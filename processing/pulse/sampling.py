@@ -13,6 +13,7 @@ from processing.faces.skin import DARK_LEVEL
 
 CELL_PX = 4
 _UNREST_S = 0.7  # how long a pixel that changed abruptly stays distrusted
+_GRUDGE = 40  # a greater jolt spoils its own frame, but is remembered as no more than this
 _CALM = 0.01**2  # squared relative change per frame that noise and a pulse stay under
 
 
@@ -36,8 +37,9 @@ class Sampler:
         relative = change / level
         jolt = cv2.transform(relative * relative, np.full((1, 3), 1 / (3 * _CALM)))
         share = np.float32(min(step_s / _UNREST_S, 1))
-        self._unrest = self._unrest + share * (cv2.blur(jolt, (3, 3)) - self._unrest)
-        weight = skin / (1 + self._unrest)
+        jolt = cv2.blur(jolt, (3, 3))
+        self._unrest = self._unrest + share * (np.minimum(jolt, _GRUDGE) - self._unrest)
+        weight = skin / (1 + self._unrest + np.maximum(jolt - _GRUDGE, 0))
         spread = cv2.merge([weight] * 3)
         total = cells_of(level * spread) + np.float32(1e-3)
         return Sample((cells_of(change * spread) / total).reshape(-1, 3), cells_of(weight).ravel())

@@ -8,6 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from aisafe_web import paths, secret_key
+from processing.fairness.report import html as fairness_report
 from aisafe_web.live import ice
 
 env = environ.Env()
@@ -48,6 +49,7 @@ INSTALLED_APPS = [
     "aisafe_web.accounts",
     "aisafe_web.uploads",
     "aisafe_web.jobs",
+    "aisafe_web.audits",
     "aisafe_web.live",
 ]
 MIDDLEWARE = [
@@ -80,7 +82,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [paths.bundled("frontend")]
+STATICFILES_DIRS = [paths.bundled("frontend"), ("report", fairness_report.STATIC)]
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 SERVESTATIC_USE_FINDERS = True  # served as written, so there is no collectstatic step
 SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must revalidate after an upgrade

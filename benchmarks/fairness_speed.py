@@ -84,8 +84,9 @@ def command(path: Path, *flags: str) -> None:
     child = subprocess.Popen([AISAFE, "audit", str(path), *flags], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
+    busy = usage.ru_utime + usage.ru_stime
     taken, peak = time.perf_counter() - start, usage.ru_maxrss / 2**20
-    print(f"aisafe audit {path.name}: {taken:.2f} s, at most {peak:.2f} GiB")
+    print(f"aisafe audit {path.name}: {taken:.2f} s ({busy:.2f} s of processor), at most {peak:.2f} GiB")
 
 
 def main() -> None:

@@ -185,6 +185,13 @@ class Tool(Generic[Options]):
                 raise BadInput(f"{item.name} is needed: {item.help}")
         return self.options_class(**{name: known[name].checked(v) for name, v in given.items()})
 
+    def parse_for_inspect(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Check the few options that `inspect` takes."""
+        known = {item.name: item for item in self.options if item.name in self.inspect_options}
+        if unknown := sorted(values.keys() - known.keys()):
+            raise BadInput(f"An inspection for {self.name} takes no option {unknown[0]!r}.")
+        return {name: known[name].checked(value) for name, value in values.items()}
+
 
 def _describe(item: dataclasses.Field[Any], hint: Any) -> Option:
     many = get_origin(hint) is tuple

@@ -46,8 +46,9 @@ class Jobs(ListAPIView):
 class Inspections(APIView):
     def post(self, request: Request) -> Response:
         order = Order(request)
+        options = order.options()
         with order.uploads() as uploads:
-            job = submission.submit_inspection(order.owner, order.tool, uploads)
+            job = submission.submit_inspection(order.owner, order.tool, uploads, options)
         return _created(request, job)
 
 

@@ -103,7 +103,8 @@ def _call(order: Order) -> Result:
     if order.kind == "sample" and tool.sample:
         return Result("The sample is ready.", {}, (ResultFile(tool.sample(folder)),))
     if order.kind == "inspect" and tool.inspect:
-        return Result("The input was read.", {}, private_report=tool.inspect(order.inputs))
+        seen = tool.inspect(order.inputs, **order.options)
+        return Result("The input was read.", {}, private_report=seen)
     progress = ProgressFile(order.scratch).write
     return tool.run(order.inputs, tool.parse(order.options), folder, progress)
 

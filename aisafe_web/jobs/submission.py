@@ -43,12 +43,16 @@ def submit_run(owner: User, tool: Tool[Any], values: Mapping[str, Any], uploads:
     return _queue(Job(owner=owner, tool=tool.name, options=dict(values)), tool, uploads)
 
 
-def submit_inspection(owner: User, tool: Tool[Any], uploads: Uploads) -> Job:
+def submit_inspection(
+    owner: User, tool: Tool[Any], uploads: Uploads, values: Mapping[str, Any] | None = None
+) -> Job:
     if tool.inspect is None:
         raise BadInput(f"{tool.name} has nothing to show before a job.")
     if not uploads.get((main := tool.inputs[0]).name):
         raise BadInput(f"{main.label} is needed: {main.help}")
-    return _queue(Job(owner=owner, tool=tool.name, kind=Kind.INSPECT), tool, uploads)
+    options = tool.parse_for_inspect(values or {})
+    job = Job(owner=owner, tool=tool.name, kind=Kind.INSPECT, options=options)
+    return _queue(job, tool, uploads)
 
 
 def submit_sample(owner: User, tool: Tool[Any]) -> Job:

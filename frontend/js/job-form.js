@@ -31,9 +31,11 @@ class JobForm extends HTMLElement {
     return this.querySelector(`file-field[data-name="${name}"]`);
   }
 
-  /** Run the tool's `inspect` on the chosen files, and return its report. */
-  async inspect() {
-    return preview("/api/inspections/", await this.#withFiles(new FormData()));
+  /** Run the tool's `inspect` on the chosen files, with any of its `inspect_options`. */
+  async inspect(options = {}) {
+    const body = new FormData();
+    for (const [name, value] of Object.entries(options)) body.set(name, value ?? "");
+    return preview("/api/inspections/", await this.#withFiles(body));
   }
 
   showError(message) {

@@ -88,6 +88,18 @@ def worst_gaps(groups: Sequence[Group], *, with_noise: bool = True) -> Figures:
     return figures
 
 
+def _histogram_bins(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bins' starts and middles. Of whole scores, each bin takes as many as the next."""
+    if len(scores) <= HISTOGRAM_BINS:
+        return scores, scores
+    width = scores[-1] / HISTOGRAM_BINS - scores[0] / HISTOGRAM_BINS
+    whole = bool((scores % 1 == 0).all())
+    width = np.floor(width) + 1 if whole else width
+    starts = scores[0] + width * np.arange(HISTOGRAM_BINS)
+    starts = starts[starts <= scores[-1]]
+    return starts, starts + (width - whole) / 2
+
+
 def sweep(groups: Sequence[Group], special: Sequence[float], adverse: bool = False) -> Figures:
     """Gaps and counts at thresholds spread over the scores, and at the `special` ones."""
     spread = thresholds.landmarks([group.scores for group in groups], CURVE_POINTS)
@@ -97,16 +109,14 @@ def sweep(groups: Sequence[Group], special: Sequence[float], adverse: bool = Fal
     def counts(scores: np.ndarray | None) -> list[int] | None:
         return None if scores is None else thresholds.at_least(scores, marks).tolist()
 
-    bins = spread
-    if len(spread) > HISTOGRAM_BINS:
-        bins = np.linspace(spread[0], spread[-1], HISTOGRAM_BINS, endpoint=False)
+    bins, middles = _histogram_bins(spread)
     rates = np.array([thresholds.at_least(group.scores, marks) / group.count for group in groups])
     largest = sorted(sorted(range(len(groups)), key=lambda at: -groups[at].count)[:CURVE_GROUPS])
     return {
         "thresholds": marks.tolist(),
         **{f"{r}_gap": curves[r].tolist() if r in curves else None for r in (*RATES, "eo")},
         "best_favourable_rate": (1 - rates if adverse else rates).max(axis=0).tolist(),
-        "histogram_starts": bins.tolist(),
+        "histogram_middles": middles.tolist(),
         "groups": [
             {
                 "index": at,

@@ -1,11 +1,11 @@
 """A look at a table before any choice is made: its first rows, and what each column may be."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from processing.errors import BadInput
+from processing.fairness.names import sounds_like
 from processing.fairness.options import Reading
 from processing.fairness.tables.categories import NO, YES, joined_counts, spellings
 from processing.fairness.tables.cells import key, tidy
@@ -14,15 +14,9 @@ from processing.fairness.tables.table import Table, open_table
 from processing.tools import Report, Source
 
 MOST_CHARS = 2**23  # someone is waiting, so a large file is judged by its start
+ROLES = ("group", "decision", "score", "label")
 FIRST_ROWS, MOST_VALUES, LONGEST_CELL = 6, 60, 80
 MOST_PROFILED = 200  # columns; the others are offered by name alone
-HINTS = {
-    "group": r"sex|gender|race|ethnic\w*|disab\w*|religion|nationality|veteran|group|age cat\w*",
-    "decision": r"decision|hired?|selected|approved?|accepted|admit\w*|pred\w*|call\w*|offer\w*"
-    r"|promoted|shortlisted",
-    "score": r"score|prob\w*|risk|rating",
-    "label": r"label|outcome|actual|truth|target|y true|recid\w*|default\w*|repaid|succe\w+",
-}
 
 
 def preview(source: Source, reading: Reading) -> Report:
@@ -38,7 +32,7 @@ def preview(source: Source, reading: Reading) -> Report:
         "notes": table.notes,
         "first_rows": [[tidy(cell or "")[:LONGEST_CELL] for cell in row] for row in first],
         "columns": columns,
-        "suggested": {role: [c["name"] for c in columns if _suits(c, role)] for role in HINTS},
+        "suggested": {role: [c["name"] for c in columns if _suits(c, role)] for role in ROLES},
     }
 
 
@@ -62,10 +56,9 @@ def _profile(table: Table, name: str) -> dict[str, Any]:
 
 def _suits(column: dict[str, Any], role: str) -> bool:
     """By its name and its values. What a value means is never guessed."""
-    words = key(re.sub(r"[_.-]|(?<=[a-z])(?=[A-Z])", " ", column["name"]))
-    if not re.search(rf"\b({HINTS[role]})\b", words):
+    if not sounds_like(column["name"], role):
         return False
     count = len(column["values"]) if column["values"] is not None else MOST_VALUES + 1
     if role == "score":
         return bool(column.get("numeric")) and count > 2
-    return 2 <= count <= (12 if role == "group" else 4)
+    return 2 <= count <= 12 if role == "group" else 1 <= count <= 4

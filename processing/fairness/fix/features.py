@@ -9,6 +9,7 @@ from scipy import sparse
 
 from processing import limits
 from processing.errors import BadInput
+from processing.fairness.names import sounds_like
 from processing.fairness.tables.categories import (
     NONE,
     SPELLINGS_PER_VALUE,
@@ -28,9 +29,7 @@ KNEE = 4  # tails are drawn in from a quarter of a standard deviation
 MOST_VALUES = 100  # the commonest values of a column get a weight each
 FEWEST_ROWS = 5  # a rarer value would be learnt by heart, and would name a person in the model
 GIVEAWAY = 0.95  # no honest predictor of a person's outcome is this accurate alone
-_DATE_NAME = re.compile(r"(^|[^a-z])(date|datetime|timestamp)([^a-z]|$)")
 _DATE = re.compile(r"\s*(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
-_ID_NAME = re.compile(r"(.*[^a-z])?(id|no|nr|number|index|row)|column 1|unnamed: 0")
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def read_column(table: Table, name: str) -> Column:
 def read_unless_identifier(table: Table, name: str) -> Column | None:
     """None for names, serial numbers, dates and free text, which teach nothing about new rows."""
     ((first,),) = table.query(f"SELECT max({table.cell(name)}) FROM (FROM data LIMIT 100)")
-    if _DATE_NAME.search(key(name)) or _DATE.match(first or ""):
+    if sounds_like(name, "date") or _DATE.match(first or ""):
         return None
     try:
         numbers = read_numbers(table, name)
@@ -104,17 +103,22 @@ def read_unless_identifier(table: Table, name: str) -> Column | None:
         texts = spellings(table, name, SPELLINGS_PER_VALUE * most)
         return read_categories(table, name) if texts and len(set(map(key, texts))) <= most else None
     except BadInput as error:
-        if _ID_NAME.fullmatch(key(name)):
+        if sounds_like(name, "identifier"):
             return None
         raise BadInput(f"{error} Or leave the column out (--ignore).") from error
-    named = _ID_NAME.fullmatch(key(name)) or name.endswith(("Id", "ID"))
+    named = sounds_like(name, "identifier")
     return None if named and len(np.unique(numbers.values)) > 0.9 * table.rows else numbers
 
 
 def read_for(table: Table, feature: Feature) -> Column:
     """Read a new table's column as the fitted model read its own."""
     if isinstance(feature, NumberFeature):
-        return read_like(table, feature.name, feature.percent)
+        numbers = read_like(table, feature.name, feature.percent)
+        if empty := int(np.isnan(numbers.values).sum()):
+            table.notes.append(
+                f"{quoted(feature.name)} is empty in {counted(empty, 'row')}, scored without it."
+            )
+        return numbers
     own = {key(value): at for at, value in enumerate(feature.values)}
     texts = spellings(table, feature.name, 100 * limits.TABLE_GROUPS)
     codes = {text: own[key(text)] for text in texts or () if key(text) in own}

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from processing.fairness.findings import CAUTION, CLEAR, CONCERN, NOTABLE_GAP, Finding, ranked
-from processing.fairness.wording import counted, group_name, listed, percent, points, quoted
+from processing.fairness.names import sounds_like
+from processing.fairness.wording import (
+    counted,
+    group_name,
+    listed,
+    percent,
+    points,
+    quoted,
+    quoted_list,
+)
 from processing.tools import Report
 
 GOALS = {"dp": "selection rates", "eo": "error rates"}
@@ -28,6 +37,14 @@ def near_guessing(report: Report) -> bool:
 
 def summary(report: Report) -> str:
     """The outcome in a line or two that quote nothing from the table."""
+    doubts = " That is little better than guessing." * near_guessing(report)
+    doubts += " A feature gives the outcome away: see the findings." * bool(
+        report["gives_label_away"]
+    )
+    return _change(report) + doubts
+
+
+def _change(report: Report) -> str:
     goal, before, after = report["options"]["goal"], report["before"], report["after"]
     accuracy = f"accuracy went from {percent(before['accuracy'])} to {percent(after['accuracy'])}"
     was, now = before[f"worst_{goal}_gap"], after[f"worst_{goal}_gap"]
@@ -44,16 +61,16 @@ def _outcome(report: Report) -> Iterator[Finding]:
     goal, after = report["options"]["goal"], report["after"]
     gap, worst = after[f"worst_{goal}_gap"], after[f"worst_{goal}"]
     if gap is None:
-        yield CAUTION, summary(report)
+        yield CAUTION, _change(report)
     elif gap <= worst["noise"]["rare"]:
         level = CLEAR if gap < 2 * NOTABLE_GAP and not near_guessing(report) else CAUTION
         chance = f"Chance alone can give {points(worst['noise']['rare'])} in groups this size."
-        yield level, f"{summary(report)} {chance}"
+        yield level, f"{_change(report)} {chance}"
     else:
         chance = (
             f"Some gap remains: chance alone would give about {points(worst['noise']['typical'])}."
         )
-        yield CAUTION if gap >= NOTABLE_GAP else CLEAR, f"{summary(report)} {chance}"
+        yield CAUTION if gap >= NOTABLE_GAP else CLEAR, f"{_change(report)} {chance}"
     if near_guessing(report):
         yield (
             CONCERN,
@@ -94,6 +111,15 @@ def _caveats(report: Report) -> Iterator[Finding]:
                 f"The feature {quoted(name)} gives the group away ({accuracy} right), "
                 "so a model that "
                 "uses it is blind in name only."
+            ),
+        )
+    used = [feature["name"] for feature in report["features"]]
+    if protected := [name for name in used if sounds_like(name, "protected")]:
+        yield (
+            CAUTION,
+            (
+                f"The model decides partly by {quoted_list(protected)}, which the law may forbid. "
+                "If so, leave that out of the features and fit again."
             ),
         )
     if report["options"]["repair"]:

@@ -61,11 +61,7 @@ def _by_group(
 
 
 def distributions(table: Figures, title: str, label: str, threshold: float) -> Chart:
-    starts, top = table["sweep"]["histogram_starts"], table["sweep"]["thresholds"]
-    binned = len(starts) > 1 and not set(starts) <= set(top)
-    middles = [
-        start + binned * (starts[-1] - starts[0]) / max(1, len(starts) - 1) / 2 for start in starts
-    ]
+    middles = table["sweep"]["histogram_middles"]
     series = [
         Series(
             [(x, n / row["count"]) for x, n in zip(middles, row["curve"]["histogram"], strict=True)]

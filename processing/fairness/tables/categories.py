@@ -85,6 +85,11 @@ def read_categories(
     if words := [text for k in sorted(absent - {""}) for text in by_key.get(k, ())]:
         rows = counted(sum(counts[text] for text in words), "row")
         table.notes.append(f"In {quoted(name)}, {quoted_list(words)} counts as empty ({rows}).")
+    if by_key.keys() - absent <= (YES | NO) - {"t", "f"}:  # F and N could be two sexes
+        for synonyms in (YES, NO):
+            same = [k for k in by_key if k in synonyms]
+            for other in same[1:]:
+                by_key[same[0]] += by_key.pop(other)
     keys = sorted(by_key.keys() - absent, key=_natural_order)
     shown = [list(dict.fromkeys(map(tidy, by_key[k]))) for k in keys]
     if joined := [quoted_list(texts, 4, "=") for texts in shown if len(texts) > 1]:
@@ -117,13 +122,13 @@ def read_binary(table: Table, name: str, positive: str | None, flag: str) -> Bin
             f"The column {quoted(column.name)} holds {quoted_list(column.values)}. "
             f"Say which value means yes ({flag})."
         )
-    if plain and (positive is None or key(positive) in YES | NO):
-        wanted = set(NO if positive is not None and key(positive) in NO else YES)
+    asked = {"yes"} if positive is None else set(map(key, split_values(positive)))
+    if plain and (asked <= YES or asked <= NO):
+        wanted = set(YES if asked <= YES else NO)
     else:
         wanted = _match(column.name, column.values, positive or "", flag)
-        for synonyms in (YES, NO):
-            if len(set(keys) & synonyms - {"1", "0"}) and wanted & synonyms - {"1", "0"}:
-                wanted |= synonyms - {"1", "0"}
+        for words in ({"true", "yes", "y"}, {"false", "no"}):  # among others, such as Withdrawn
+            wanted |= words if wanted & words else set()
     is_yes = [k in wanted for k in keys]
     yes = tuple(value for value, chosen in zip(column.values, is_yes, strict=True) if chosen)
     no = tuple(value for value in column.values if value not in yes)

@@ -156,6 +156,13 @@ def test_features_default_to_the_other_columns_and_a_giveaway_is_named(fix, tmp_
     assert "gives the outcome away" not in said(fix(columns, repair=True, ignore=("later",)))
 
 
+def test_a_blind_model_that_decides_by_another_protected_trait_says_so(fix):
+    columns = people(0, 400) | {"ApplicantAge": np.arange(400) % 40, "user_id": np.arange(400)}
+    report = fix(columns, blind=True)
+    assert "decides partly by 'ApplicantAge'" in said(report)
+    assert "user_id" not in [feature["name"] for feature in report["features"]]
+
+
 def test_scores_line_up_with_the_table_when_rows_are_filtered(fix, tmp_path):
     columns = people(0, 1000)
     fix(columns, repair=True, only=("site=South",))

@@ -1,11 +1,9 @@
 """A file as people save it gives the clean file's result, or a message that names the cause."""
 
 import gzip
-import io
 
 import duckdb
 import pytest
-import xlsxwriter
 
 from processing import limits
 from processing.errors import BadInput
@@ -13,6 +11,7 @@ from processing.fairness.options import Reading
 from processing.fairness.preview import preview
 from processing.fairness.tables.numbers import read_numbers
 from processing.fairness.tables.table import open_table
+from tests.processing.fairness.workbooks import workbook
 
 HEADER = "group,score,hired\n"
 BODY = "Male,0.57,Yes\nMale,0.2,No\nMale,0.8,Yes\nZoë,0.565,No\nZoë,0.9,Yes\nZoë,0.1,No\n"
@@ -31,17 +30,6 @@ def read(audited):
         return report["rows"], table["unknown"] + report["left_out"], groups
 
     return counts
-
-
-def workbook(sheets, finish=lambda sheet: None):
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            finish(sheet)
-            for at, row in enumerate(rows):
-                sheet.write_row(at, 1, row)
-    return content.getvalue()
 
 
 FORMS = {
@@ -218,6 +206,7 @@ def test_a_column_of_ticks_and_empty_cells_is_asked_about(audited):
         (["AA", "NA", "W", "n/a"], {}, ["AA", "NA", "W"]),
         (["White", "NA", "Declined"], {"no_group": ("declined",)}, ["NA", "White"]),
         (["Average", "Good", "Average"], {}, ["Average", "Good"]),
+        (["Yes", "No", "TRUE", "0"], {}, ["No", "Yes"]),
         (["10", "9", "9.0"], {}, ["9", "10"]),
     ],
 )

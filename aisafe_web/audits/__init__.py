@@ -1,0 +1,1 @@
+"""Shows the fairness tools' reports on their result pages."""

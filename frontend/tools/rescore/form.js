@@ -1,0 +1,3 @@
+import { offerTable } from "../../fairness/table-form.js";
+
+offerTable(() => {});

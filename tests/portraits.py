@@ -42,6 +42,7 @@ def couple():
 
 
 def landscape():
+    """No face, but a badge that BlazeFace half takes for one lying on its side."""
     return Image.fromarray(data.astronaut()[300:, :256])
 
 

@@ -5,18 +5,16 @@ from collections import Counter
 from processing.tools import Report, Result, Verdict
 
 NAMED = 3  # how many failed photos a summary names
-CAVEAT = "Later or commercial systems may still match these photos, and so will people."
-NO_CHECKER = (
-    "No recogniser is kept back for an independent check: `aisafe models fetch` gets one, "
-    "or `aisafe models add`."
-)
+CAVEAT = "Later or commercial systems may still match a cloaked photo."
+NO_CHECKER = "An independent check needs a second recogniser: see 'aisafe models list'."
 
 
 def summary(report: Report) -> str:
     photos = report["photos"]
     if len(photos) == 1:
         (photo,) = photos
-        sentences = [f"{_title(photo['verdict']).capitalize()}.", photo["reason"]]
+        failed = photo["verdict"] == Verdict.NOT_PROTECTED
+        sentences = [f"{photo['name']} is not protected."] * failed + [photo["reason"]]
     else:
         counts = Counter(photo["verdict"] for photo in photos)
         parts = (f"{counts[verdict]} {_title(verdict)}" for verdict in Verdict if counts[verdict])
@@ -25,6 +23,8 @@ def summary(report: Report) -> str:
         sentences += [f"No file for {p['name']}: {p['reason']}" for p in withheld[:NAMED]]
         if len(withheld) > NAMED:
             sentences.append(f"No file for {len(withheld) - NAMED} more.")
+        if 0 < len(withheld) < len(photos):
+            sentences.append("The rest are delivered.")
     return " ".join(sentences + _advice(report))
 
 
@@ -54,14 +54,16 @@ def _advice(report: Report) -> list[str]:
 def listing(result: Result) -> str:
     """What a terminal shows: a line for each photo, the recognisers, and the summary."""
     photos = result.report["photos"]
-    lines = [f"{p['name']}: {_title(p['verdict'])}. {p['reason']}" for p in photos]
+    reasons = (f" {photo['reason']}" * (len(photos) > 1) for photo in photos)  # else in the summary
+    lines = [
+        f"{p['name']}: {_title(p['verdict'])}.{why}" for p, why in zip(photos, reasons, strict=True)
+    ]
     used = (
         f"{item['name']} ({'optimised against' if item['optimised_against'] else 'kept back'})"
         for item in result.report["recognisers"]
     )
-    shown = lines if len(photos) > 1 else []
     ending = [] if result.verdict is Verdict.NOT_PROTECTED else [result.summary]  # else an error
-    return "\n".join([*shown, f"Checked with {', '.join(used)}.", *ending])
+    return "\n".join([*lines, f"Checked with {', '.join(used)}.", *ending])
 
 
 def _title(verdict: str) -> str:

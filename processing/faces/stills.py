@@ -10,9 +10,9 @@ import numpy as np
 from processing.faces.alignment import AlignedFace, align
 from processing.faces.detection import Face, distinct, small_faces, turned_faces
 
-SEARCH_PX = 1600  # finds faces down to about 30 pixels in a 12-megapixel photo
+SEARCH_PX = 2000  # finds faces down to about 36 pixels in a 12-megapixel photo
 GLANCE_PX = 384  # twice what BlazeFace takes
-MIN_TURNED_SCORE = 0.75  # three more looks at every picture would otherwise add false faces
+MIN_TURNED_SCORE = 0.85  # three more looks at every picture would otherwise add false faces
 CLOSE_UP = 1.15  # how far a second look reaches from a face's centre, in face sizes
 LIKELY, SURE = 0.6, 0.8  # scores: to count on a second look, and to need no further look
 TILT_COST, TURN_COST = 0.15, 0.05  # of score: for each radian from level, and for not being upright

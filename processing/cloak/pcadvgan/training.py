@@ -35,7 +35,7 @@ def train(
     judging = torch.optim.Adam(discriminator.parameters(), DISCRIMINATOR_RATE, betas=(0.5, 0.99))
     steps = min(max(STEPS_A_FACE * len(canvases), MIN_STEPS), MAX_STEPS)
     schedule = torch.optim.lr_scheduler.LinearLR(generating, 1.0, 0.1, steps)
-    identities = [_identities(surrogate, canvases) for surrogate in surrogates]
+    identities = [F.normalize(surrogate.describe_clean(canvases)[0]) for surrogate in surrogates]
     for step in range(steps):
         picks = torch.randperm(max(len(canvases), BATCH_FACES))[:BATCH_FACES] % len(canvases)
         batch = [canvases[index] for index in picks]
@@ -77,10 +77,6 @@ def dissimilarity(change: Tensor) -> Tensor:
 def _doubt(discriminator: Discriminator, pictures: Tensor, label: int) -> Tensor:
     logits = discriminator(pictures / 127.5 - 1)
     return F.binary_cross_entropy_with_logits(logits, torch.full_like(logits, label))
-
-
-def _identities(surrogate: Surrogate, canvases: Sequence[Canvas]) -> Tensor:
-    return F.normalize(surrogate.describe_clean(canvases)[0])
 
 
 def _recognised(surrogate: Surrogate, fake: Tensor, identities: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+import torch
 
 from processing.cloak import ensemble
 from processing.cloak.tool import CLOAK
@@ -28,8 +29,9 @@ def save(tmp_path):
 
 @pytest.fixture
 def cloak(tmp_path, monkeypatch):
-    """Run the tool, by default with fewer steps than users get. Paths are inputs."""
+    """Run the tool, by default with a fixed seed and fewer steps than users get."""
     runs = itertools.count()
+    monkeypatch.setattr(torch, "seed", lambda: torch.manual_seed(0))
 
     def run(*photos, steps=12, **given):
         monkeypatch.setattr(ensemble, "STEPS", steps)

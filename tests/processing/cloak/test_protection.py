@@ -5,6 +5,7 @@ import io
 import dlib
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio
 
@@ -86,10 +87,15 @@ def test_only_the_chosen_face_changes(cloak, save):
     assert [face["cloaked"] for face in result.report["photos"][0]["faces"]] == [False, True]
 
 
-def test_no_two_cloaks_of_a_photo_are_the_same(cloak, save):
-    runs = (cloak(save(portrait()), keep_unprotected=True, steps=2) for _ in range(2))
-    first, second = (result.files[0].path.read_bytes() for result in runs)
-    assert first != second
+def test_no_two_cloaks_of_a_photo_are_the_same(cloak, save, monkeypatch):
+    monkeypatch.setattr(torch, "seed", torch.random.seed)
+    files = set()
+    for _ in range(2):
+        torch.manual_seed(0)  # as another tool in the same worker might leave it
+        files.add(
+            cloak(save(portrait()), keep_unprotected=True, steps=2).files[0].path.read_bytes()
+        )
+    assert len(files) == 2
 
 
 @pytest.mark.parametrize("quarter_turns", [1, 2, 3])

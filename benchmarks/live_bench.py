@@ -43,10 +43,9 @@ class Bench:
         self._people = 0
 
     def film(self, clip: Path, size: tuple[int, int], frames: int = 300) -> None:
-        """Make the camera show the start of a clip, at this size."""
-        with av.open(str(clip)) as container:
-            pictures = islice(container.decode(video=0), frames)
-            rig.write_camera(self.camera, (p.reformat(*size, "yuv420p") for p in pictures))
+        """Make the camera show the start of a clip, scaled and cropped to fill this size."""
+        fill = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1}".format(*size)
+        rig.write_camera(self.camera, islice(filtered(clip, fill), frames))
 
     @contextmanager
     def page(self, size: tuple[int, int]) -> Iterator[Any]:
@@ -77,6 +76,18 @@ def bench(command: tuple[str, ...] = UNFILTERED) -> Iterator[Bench]:
         yield Bench(stack, command)
 
 
+def filtered(video: Path | str, filters: str) -> Iterator[av.VideoFrame]:
+    """Yield a video's frames through FFmpeg filters, written as on its command line."""
+    with av.open(str(video)) as container:
+        graph = av.filter.Graph()
+        source = graph.add_buffer(template=container.streams.video[0])
+        steps = [graph.add(*step.split("=", 1)) for step in filters.split(",")]
+        graph.link_nodes(source, *steps, graph.add("buffersink")).configure()
+        for picture in container.decode(video=0):
+            graph.push(picture)
+            yield graph.pull()
+
+
 def stop(page: Any) -> None:
     page.get_by_role("button", name="Stop").click()
     page.wait_for_timeout(300)
@@ -86,7 +97,7 @@ def pace(page: Any, seconds: float) -> Pace:
     page.evaluate("() => { seen.raw = seen.raw.slice(-90); seen.protected = []; }")
     page.wait_for_timeout(1000 * seconds)
     seen = page.evaluate(
-        "() => [seen.raw, seen.protected].map((side) => side.map((f) => f.number + ' ' + f.at).join())"
+        "() => Object.values(seen).map((side) => side.map((f) => f.number + ' ' + f.at).join())"
     )
     raw, protected = (np.array([f.split() for f in side.split(",")], float) for side in seen)
     delays = []

@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--transport", choices=TRANSPORTS, default=TRANSPORTS[0])
     args = parser.parse_args()
     with bench(AISAFE) as at:
-        at.film(args.shared / "samples/videos/talking-66bpm.mp4", args.size)
+        at.film(args.shared / "samples/videos/expressions.mp4", args.size)
         with at.page(args.size) as page:
             page.context.new_page().goto(rig.make_link(page))
             at.start(page, args.transport, CALM_BPM)

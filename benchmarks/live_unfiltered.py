@@ -1,4 +1,4 @@
-"""`aisafe` with a way to turn the live filter off, which the product lacks: set the fastest rate."""
+"""`aisafe` with an off switch for the live filter, which the product lacks: the fastest rate."""
 
 from aisafe_web.main import main
 from processing.media.frame import Frame

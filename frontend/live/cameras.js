@@ -37,4 +37,8 @@ export async function listCameras(select, preferred) {
   select.value = (chosen ?? cameras[0]).deviceId;
 }
 
-export const play = (video, track) => (video.srcObject = track && new MediaStream([track]));
+/** Show a track, or nothing. `autoplay` would freeze it whenever it is scrolled out of view. */
+export function play(video, track) {
+  video.srcObject = track && new MediaStream([track]);
+  if (track) video.play().catch(() => {}); // it rejects when the next track comes first
+}

@@ -86,7 +86,7 @@ def command(path: Path, *flags: str) -> None:
     assert status == 0
     busy = usage.ru_utime + usage.ru_stime
     taken, peak = time.perf_counter() - start, usage.ru_maxrss / 2**20
-    print(f"aisafe audit {path.name}: {taken:.2f} s ({busy:.2f} s of processor), at most {peak:.2f} GiB")
+    print(f"audit {path.name}: {taken:.2f} s ({busy:.2f} s of processor), at most {peak:.2f} GiB")
 
 
 def main() -> None:

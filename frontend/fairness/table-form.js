@@ -107,7 +107,8 @@ function offerColumns(choices) {
     offer(select, fitting.map((item) => item.name), choices[select.name], select.dataset.columns);
     select.onchange = () => raise(("numeric" in select.dataset && column(select.value)?.problem) || "");
   }
-  part("keep")?.replaceChildren(...names().map((name) => tick("keep", name, choices.keep?.includes(name))));
+  const kept = choices.keep ?? table.suggested.identifier.slice(0, 1);
+  part("keep")?.replaceChildren(...names().map((name) => tick("keep", name, kept.includes(name))));
   part("filters").replaceChildren();
   for (const filter of choices.only ?? []) {
     const [, name, values] = filter.match(/([^=]*)=?(.*)/);

@@ -1,6 +1,7 @@
 """An audit's findings in plain sentences, table by table and the weightiest first."""
 
 from collections.abc import Iterable, Iterator
+from statistics import NormalDist
 from typing import Any
 
 from processing.fairness.wording import (
@@ -156,6 +157,9 @@ def _thresholds(table: Figures, report: Report) -> Iterator[Finding]:
 
 
 def _calibration(table: Figures, report: Report) -> Iterator[Finding]:
+    # Of many groups, one would leave its 95% interval by chance, so widen it for their number.
+    edge = NormalDist().inv_cdf
+    wider = edge(0.025 / max(1, len(table["groups"]) - 1)) / edge(0.025)
     apart = [
         f"{points(abs(found['gap']))} {'more' if found['gap'] > 0 else 'less'} often in "
         f"{_name(row)}"
@@ -163,7 +167,7 @@ def _calibration(table: Figures, report: Report) -> Iterator[Finding]:
         if (found := row["calibration"])
         and not row["small"]
         and abs(found["gap"]) >= NOTABLE_GAP
-        and found["interval"][0] * found["interval"][1] > 0
+        and abs(found["gap"]) > wider * (found["interval"][1] - found["gap"])
     ]
     if apart:
         yield (

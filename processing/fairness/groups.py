@@ -34,11 +34,11 @@ def intersect(columns: Sequence[Categories]) -> Groups:
     """The combinations that occur. A row that lacks one of its values has no group."""
     by = tuple(column.name for column in columns)
     names: list[tuple[str, ...]] = [()]
-    codes = np.zeros(len(columns[0].codes), np.int32)
+    codes = np.zeros(1, np.int32)  # one group of everyone, which numpy spreads over the rows
     for column in columns:
         width = len(column.values)
         pairs = codes * np.int32(width) + column.codes + 1
-        pairs[(codes == NONE) | (column.codes == NONE)] = 0
+        pairs *= (codes != NONE) & (column.codes != NONE)
         present = np.flatnonzero(np.bincount(pairs)[1:])
         if len(present) > limits.TABLE_GROUPS:
             raise BadInput(
@@ -48,7 +48,7 @@ def intersect(columns: Sequence[Categories]) -> Groups:
         lookup = np.full(len(names) * width + 1, NONE, np.int32)
         lookup[present + 1] = np.arange(len(present))
         names = [(*names[pair // width], column.values[pair % width]) for pair in present]
-        codes = lookup[pairs]
+        codes = lookup.take(pairs)
     return Groups(by, tuple(names), codes)
 
 

@@ -14,7 +14,7 @@ from processing.fairness.tables.table import Table, open_table
 from processing.tools import Report, Source
 
 MOST_CHARS = 2**23  # someone is waiting, so a large file is judged by its start
-ROLES = ("group", "decision", "score", "label")
+ROLES = ("group", "decision", "score", "label", "identifier")
 FIRST_ROWS, MOST_VALUES, LONGEST_CELL = 6, 60, 80
 MOST_PROFILED = 200  # columns; the others are offered by name alone
 
@@ -59,6 +59,8 @@ def _suits(column: dict[str, Any], role: str) -> bool:
     if not sounds_like(column["name"], role):
         return False
     count = len(column["values"]) if column["values"] is not None else MOST_VALUES + 1
+    if role == "identifier":
+        return True
     if role == "score":
         return bool(column.get("numeric")) and count > 2
     return 2 <= count <= 12 if role == "group" else 1 <= count <= 4

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-LONGEST_QUOTE = 60
+LONGEST_QUOTE, LONGEST_NAME = 60, 250
 
 
 def quoted(text: str) -> str:
@@ -47,7 +47,8 @@ def p_value(value: float) -> str:
 
 
 def group_name(parts: Sequence[str]) -> str:
-    return " / ".join(parts)
+    name = " / ".join(parts)
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
 
 
 def columns_name(names: Sequence[str]) -> str:

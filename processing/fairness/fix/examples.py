@@ -26,7 +26,6 @@ class Examples:
     label: Binary
     score: Numbers | None
     columns: list[Column]
-    identifiers: list[str]
     train: np.ndarray
     test: np.ndarray
 
@@ -82,11 +81,12 @@ def read_examples(table: Table, options: MitigateOptions) -> Examples:
             f"A fix needs about {int(SMALL / HELD_OUT)} rows or more, to test it on some that it "
             f"did not learn from. Here {int(usable.sum()):,} can be used."
         )
-    if min(np.bincount(label.codes[train], minlength=2)) < features.FEWEST_ROWS:
+    rarer = [min(np.bincount(label.codes[rows], minlength=2)) for rows in (train, test)]
+    if rarer[0] < features.FEWEST_ROWS or not rarer[1]:
         raise BadInput(
             f"Nearly every row has the same {quoted(label.name)}, so there is nothing to learn."
         )
-    return Examples(groups, label, score, columns, identifiers, train, test)
+    return Examples(groups, label, score, columns, train, test)
 
 
 def _split(

@@ -161,9 +161,7 @@ def describe(column: Column, rows: np.ndarray) -> Feature | None:
         values = values[~np.isnan(values)]
         if not len(values) or (values.min() == values.max() and len(values) == len(rows)):
             return None
-        if abs(values).max() > 1e150:
-            raise BadInput(f"The column {quoted(column.name)} has numbers too large to learn from.")
-        scale = float(values.std()) if values.min() < values.max() else 1.0
+        scale = float(values.std() if values.min() < values.max() else 0) or 1.0
         return NumberFeature(column.name, float(np.median(values)), scale, column.percent)
     counts = np.bincount(column.codes[rows] + 1, minlength=len(column.values) + 1)[1:]
     commonest = sorted(np.argsort(-counts, kind="stable")[:MOST_VALUES])

@@ -63,7 +63,7 @@ def mitigate_file(
         held_out = np.zeros(table.rows)
         held_out[examples.test] = 1
         added = {"old_score": old, "score": new, "decision": decided(new, after["threshold"])}
-        copied = [*(options.keep or examples.identifiers[:1]), *options.group, options.label]
+        copied = [*options.keep, *options.group, options.label]
         write_scores(folder / SCORES_FILE, table, copied, added | {"held_out": held_out})
     predicts = examples.label.in_words
     model = Model(

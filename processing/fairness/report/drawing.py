@@ -18,7 +18,6 @@ class Series:
     points: Sequence[tuple[float, float]]
     labels: Sequence[str] = ()  # for the points, which are then drawn
     level: float | None = None  # a dashed line across, in the series' colour
-    stepped: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,11 +107,12 @@ def line_chart(
 
 def _series(series: Series, x: Callable[[float], float], y: Callable[[float], float]) -> list[str]:
     places = [(x(across), y(up)) for across, up in series.points]
-    joint = "V{1:.1f}H{0:.1f}" if series.stepped else "L{0:.1f} {1:.1f}"
-    path = "".join(
-        (joint if at else "M{0:.1f} {1:.1f}").format(*place) for at, place in enumerate(places)
+    path = "M" + "L".join(f"{across:.1f} {up:.1f}" for across, up in places)
+    parts = (
+        [f'<path d="{path}" fill="none" stroke="currentColor" stroke-width="1.8"/>']
+        if places
+        else []
     )
-    parts = [f'<path d="{path}" fill="none" stroke="currentColor" stroke-width="1.8"/>']
     if series.level is not None:
         parts += [_line(LEFT, y(series.level), WIDTH - RIGHT, y(series.level), "level")]
     labels = series.labels or [""] * (len(places) == 1)

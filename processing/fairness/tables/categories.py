@@ -17,6 +17,7 @@ NONE = -1  # the code of a row with no value
 YES = frozenset({"1", "true", "yes", "y", "t"})
 NO = frozenset({"0", "false", "no", "n", "f"})
 SPELLINGS_PER_VALUE = 5  # how many more spellings than values a column may have
+FEW_SPELLINGS = 12  # up to here, comparing with each is quicker than hashing
 MANY_ROWS = 2_000_000  # past this, estimate the number of values before collecting them
 MOST_FILTER_VALUES = 200_000
 
@@ -58,6 +59,9 @@ def spellings(table: Table, name: str, most: int) -> dict[str, int] | None:
 
 def encode(table: Table, name: str, codes: dict[str, int]) -> np.ndarray:
     """The code of each row's text, or NONE where `codes` has none."""
+    if 0 < len(codes) <= FEW_SPELLINGS:
+        cases = " ".join(f"WHEN ? THEN {code}" for code in codes.values())
+        return table.array(f"CASE {table.cell(name)} {cases} ELSE {NONE} END", *codes)
     table.query("DROP TYPE IF EXISTS spelling")
     table.query("CREATE OR REPLACE TABLE known AS SELECT unnest(?::VARCHAR[]) AS v", [*codes, ""])
     table.query("CREATE TYPE spelling AS ENUM (SELECT DISTINCT v FROM known)")

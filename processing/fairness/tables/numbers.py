@@ -17,6 +17,7 @@ from processing.fairness.tables.table import Table
 from processing.fairness.wording import quoted
 
 MOST_SHAPES = 2_000
+LARGEST = 1e100  # so that sums and squares stay finite
 STRAY_SHARE = 0.05  # with no more words than this, a column is numbers with typing errors in it
 POINT, COMMA = ".", ","
 _WIDE, _NARROW = "０１２３４５６７８９．，−－–\u00a0\u202f\u2009’", "0123456789.,---   '"
@@ -75,7 +76,7 @@ def read_numbers(table: Table, name: str) -> Numbers:
     if table.reading.decimal != "comma":
         plain = f"coalesce(try_cast({cell} AS DOUBLE), if({cell} = '', 'nan', 'inf')::DOUBLE)"
         values = table.array(plain)
-        if not np.isinf(values).any() and _points_are_decimal(table, cell):
+        if not (abs(values) > LARGEST).any() and _points_are_decimal(table, cell):
             return Numbers(name, values)
     return _read_by_shape(table, name)
 
@@ -145,7 +146,7 @@ def _read_by_shape(table: Table, name: str) -> Numbers:
             f"[{COMMA if mark == POINT else POINT}' ]",
         ],
     ).fetchnumpy()["v"]
-    if np.isinf(values).any():
+    if (abs(values) > LARGEST).any():
         raise BadInput(f"The column {quoted(name)} has a number too large to hold.")
     return Numbers(name, np.asarray(values), unit == "%")
 

@@ -1,5 +1,6 @@
 """An open table: its rows of data, without the titles, totals and empty rows round them."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,7 @@ from processing.tools import Source
 
 DATABASE = {
     "memory_limit": "700MB",  # DuckDB spills to disk past this, which leaves the rest to numpy
-    "threads": 4,  # each holds buffers of its own
+    "threads": min(4, os.cpu_count() or 1),  # each holds buffers of its own
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,

@@ -144,7 +144,7 @@ def test_features_default_to_the_other_columns_and_a_giveaway_is_named(fix, tmp_
         "later": np.where(columns["y"], "kept", "let go"),
         "seen": ["2026-01-05", "2026-01-06"] * 500,
     }
-    report = fix(columns, repair=True)
+    report = fix(columns, repair=True, keep=("name",))
     assert [feature["name"] for feature in report["features"]] == [
         "skill",
         "network",

@@ -224,4 +224,5 @@ def test_the_preview_suggests_columns_by_name_and_content(applicants):
         "decision": ["shortlisted"],
         "score": ["screening_score"],
         "label": ["succeeded"],
+        "identifier": ["applicant_id"],
     }

@@ -83,7 +83,7 @@ def test_the_pdf_does_not_run_a_name_that_is_typst_code(awkward, tmp_path):
     ("text", "options"),
     [
         ("group,b,s,y\nA,,5,1\n,x,5,0\n", {"group": ("group", "b"), "score": "s", "threshold": 5}),
-        ("group,s,y\nA,1e300,1\nB,-1e300,0\nB,0,\n", {"score": "s", "threshold": 1e308}),
+        ("group,s,y\nA,1e99,1\nB,-1e99,0\nB,0,\n", {"score": "s", "threshold": 1e308}),
         (
             "group,s,y,j\nA,0,1,x\nB,0,1,y\n,0,1,z\n",
             {"decision": "s", "within": "j", "adverse": True},

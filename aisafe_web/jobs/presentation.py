@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.staticfiles import finders
+from django.http import QueryDict
 from django.template.loader import select_template
 from django.templatetags.static import static
 
@@ -45,10 +46,13 @@ class OptionField:
         return {bool: "checkbox", int: "integer", float: "number"}.get(option.kind, "text")
 
 
-def form_fields(tool: Tool[Any], earlier: Job | None, user: Any) -> dict[str, Any]:
+def form_fields(
+    tool: Tool[Any], earlier: Job | None, user: Any, query: QueryDict
+) -> dict[str, Any]:
     """Give the inputs and options by name, filled in from an `earlier` job if there is one.
 
-    Another tool's job lends only its files, and only to inputs of the same name.
+    Another tool's job lends only its files, and only to inputs of the same name. A list in
+    `query` replaces the earlier one, so that a result page can offer changes.
     """
     jobs = Job.objects.filter(owner=user).defer("report", "private_report")
     inputs = {
@@ -60,6 +64,8 @@ def form_fields(tool: Tool[Any], earlier: Job | None, user: Any) -> dict[str, An
             chosen = {"upload": upload.id, "name": upload.name, "size_bytes": upload.size_bytes}
             inputs[given.input].chosen.append(chosen)
     values = earlier.options if earlier and earlier.tool == tool.name else {}
+    lists = [option.name for option in tool.options if option.many and option.name in query]
+    values = values | {name: list(filter(None, query.getlist(name))) for name in lists}
     options = {
         option.name: OptionField(option, values.get(option.name, option.default))
         for option in submission.web_options(tool)

@@ -9,7 +9,7 @@ import numpy as np
 from processing.pulse import spectra
 from processing.pulse.gains import fit_gains
 from processing.pulse.sampling import Sample
-from processing.pulse.waveform import WaveformFilter
+from processing.pulse.waveform import NO_PULSE, WaveformFilter, bands
 
 WINDOW_S = 20.0  # what a fit learns from: long enough for weak pulses, short enough to adapt
 _MIN_WINDOW_S = 0.6
@@ -24,6 +24,7 @@ class Lead:
 
     times_s: np.ndarray
     changes: np.ndarray
+    main_hz: float
 
 
 class Canceller:
@@ -38,7 +39,7 @@ class Canceller:
         self._levels: deque[float] = deque()  # the running sum of the measured pulse's changes
         self._beam = np.zeros(3 * len(self._places), np.float32)
         self._filter: WaveformFilter | None = None
-        self._gains = np.zeros((len(self._places), 3), np.complex64)
+        self._gains = np.zeros((2, len(self._places), 3), np.complex64)  # band, cell, RGB
         self._fitted_s = -math.inf
         self.lead: Lead | None = None
 
@@ -51,16 +52,15 @@ class Canceller:
             for history in (self._times_s, self._samples, self._levels):
                 history.popleft()
 
-    def pulse_at(self, time_s: float) -> complex:
-        """Return this skin's own pulse, as a share of its level."""
+    def pulse_at(self, time_s: float) -> np.ndarray:
+        """Return this skin's own pulse in each band, as a share of its level."""
         if self._filter is None:
-            return 0j
+            return NO_PULSE
         return self._filter.at(time_s, np.array(self._times_s), np.array(self._levels))
 
-    def change(self, pulse: complex) -> np.ndarray:
+    def change(self, pulse: np.ndarray) -> np.ndarray:
         """Return what to add to each cell's RGB, as a share of its level."""
-        gains = self._gains
-        shown = gains.real * np.float32(pulse.real) + gains.imag * np.float32(pulse.imag)
+        shown = (pulse.conj().astype(np.complex64) @ self._gains.reshape(2, -1)).real.reshape(-1, 3)
         return -shown.clip(-_MAX_CHANGE, _MAX_CHANGE)
 
     def is_due(self) -> bool:
@@ -81,7 +81,7 @@ class Canceller:
         weights = np.array([sample.weight for sample in self._samples])
         usual = weights.mean(0)
         cells = np.argsort(-usual)[: min(_MAX_CELLS, int(np.sum(usual > 0.01)))]
-        self._gains = np.outer(self._expected, spectra.PULSE_COLOUR).astype(np.complex64)
+        self._gains[:] = np.outer(self._expected, spectra.PULSE_COLOUR)
         if not len(cells):
             return
         changes = np.array([sample.change for sample in self._samples])[:, cells]
@@ -95,10 +95,12 @@ class Canceller:
             measured = changes.reshape(len(times_s), -1) @ beam[cells].ravel()
             self._beam, self._levels = beam.ravel(), deque(np.cumsum(measured).tolist())
             self._filter = WaveformFilter(times_s, measured, doubt * _UNSEEN_PULSE)
-            self.lead = Lead(times_s, measured)
+            self.lead = lead = Lead(times_s, measured, self._filter.main_hz)
         else:
             levels = np.interp(times_s, lead.times_s, np.cumsum(lead.changes))
             measured = np.diff(levels, prepend=levels[0])
         pulse = spectra.transform(times_s, measured, hz)
         expected = np.outer(self._expected[cells], spectra.pulse_colour(seen))
-        self._gains[cells] = fit_gains(hz, seen, pulse, self._places[cells], expected, doubt)
+        for gains, band in zip(self._gains, bands(hz, lead.main_hz), strict=True):
+            expected = fit_gains(hz, seen, pulse, self._places[cells], expected, band, doubt)
+            gains[cells] = expected  # which is the best guess for the weaker band

@@ -18,10 +18,11 @@ from processing.pulse.traces import Trace
 from processing.pulse.windows import HZ, STEP_HZ, TO_LEVEL, Window, windows
 from processing.tools import Verdict
 
-TOLERATED = 0.35  # of the pulse's amplitude: a plain re-encode keeps 0.6 to 0.95, a good edit 0.1
-TOLERATED_IN_A_REGION = 0.6
+# Shares of the pulse's amplitude. A plain re-encode keeps 0.5 to 0.95, and a good edit about 0.1.
+TOLERATED, TOLERATED_IN_A_REGION = 0.25, 0.55  # a share that is surely above these is a leak
+VOUCHED = 0.35  # a share above this is never called protected, however unsure it is
 FALSE_ALARM_RATE = 0.01
-_SURE = 3.1  # standard errors: a one-sided 0.1% for each of the eight tests on a face
+_SURE = 2.33  # standard errors: a one-sided 1%, for an edit that is right at the tolerance
 _ABLE = 4.0  # standard errors by which a reader must see the original's pulse, to have a say
 _ENCODER_KEEPS = (0.6, 1.0)  # of the cover
 
@@ -71,7 +72,7 @@ def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
         local = _kept(seen[:, index], left[:, index], errors[:, index])
         if local and local.exceeds(TOLERATED_IN_A_REGION):
             return outcome(Verdict.NOT_PROTECTED, f"The real pulse is still in the {name}.", kept)
-    if kept.share > TOLERATED:
+    if kept.share > VOUCHED:
         reason = "The video is too short or restless to tell whether the real pulse is gone."
         return outcome(Verdict.UNVERIFIED, reason, kept)
     return outcome(Verdict.PROTECTED, "The real pulse was readable before, and is gone.", kept)

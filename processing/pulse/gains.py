@@ -19,16 +19,17 @@ def fit_gains(
     pulse: np.ndarray,
     places: np.ndarray,
     expected: np.ndarray,
+    band: np.ndarray,
     doubt: float = 1,
 ) -> np.ndarray:
     """Return complex gains, by cell and RGB, from the `pulse` spectrum to the cells' `spectra`.
 
-    Where a cell is too noisy to tell, its gain leans on its neighbours' (`places` are complex, in
+    `band` weighs the frequencies that count. Where a cell is too noisy to tell, its gain leans on its neighbours' (`places` are complex, in
     cells) and then on `expected`. An unshrunk fit would paint the pulse on to whatever moves.
     """
     power = abs(pulse) ** 2
     step_hz = hz[1] - hz[0]
-    excess = np.maximum(power - 2 * floor_of(power, step_hz), 0) / hz**2
+    excess = np.maximum(power - 2 * floor_of(power, step_hz), 0) * band / hz**2
     if not excess.any():
         return expected.astype(np.complex64)
     focus = np.sqrt(excess / excess.max()) / hz**2

@@ -49,7 +49,7 @@ class Steadier:
             return 0j
         times_s, places = np.array(self._times_s), np.array(self._places)
         across, down = (
-            wave.at(time_s, times_s, part).real
+            wave.at(time_s, times_s, part).real.sum()
             for wave, part in zip(self._filters, (places.real, places.imag), strict=True)
         )
         nod = complex(across, down)

@@ -1,15 +1,16 @@
 """`pulse read`: what heart rate a video gives away."""
 
+from processing.pulse.naturalness import describe_naturalness
 from processing.pulse.reading import Reading, read_windows
 from processing.pulse.traces import Trace, trace_faces
-from processing.pulse.windows import windows
-from processing.tools import Progress, Result, Source, no_progress
+from processing.pulse.windows import Window, windows
+from processing.tools import Progress, Report, Result, Source, no_progress
 
 
 def read_pulse(video: Source, progress: Progress = no_progress) -> Result:
     """Read every face. The rates are private, so they are in the result's `private_report`."""
     traces = trace_faces(video, lambda share: progress(share, "Reading the pulse"))
-    faces = [trace.describe() | read_trace(trace).describe() for trace in traces]
+    faces = [_describe(trace) for trace in traces]
     readable = sum(face["bpm"] is not None for face in faces)
     if not faces:
         summary = f"No face was found in {video.name}, so there is no readable pulse."
@@ -22,4 +23,14 @@ def read_pulse(video: Source, progress: Progress = no_progress) -> Result:
 
 
 def read_trace(trace: Trace) -> Reading:
-    return read_windows(list(windows(trace.times_s, trace.rows["skin"], trace.rows["change"])))
+    return read_windows(_windows(trace))
+
+
+def _windows(trace: Trace) -> list[Window]:
+    return list(windows(trace.times_s, trace.rows["skin"], trace.rows["change"]))
+
+
+def _describe(trace: Trace) -> Report:
+    parts = _windows(trace)
+    reading = read_windows(parts)
+    return trace.describe() | reading.describe() | describe_naturalness(parts, bool(reading.bpm))

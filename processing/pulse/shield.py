@@ -47,7 +47,7 @@ class Shield:
         self._frames = 0
 
     def change(
-        self, area: Area, time_s: float, pulse: complex, beat: Beat | None, budget: Budget
+        self, area: Area, time_s: float, pulse: np.ndarray, beat: Beat | None, budget: Budget
     ) -> Change:
         relative = self.canceller.change(pulse)
         levels = cells_of(area.skin_levels).reshape(-1, 3).astype(np.float32)

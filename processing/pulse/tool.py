@@ -137,6 +137,7 @@ def _describe_read(result: Result) -> str:
         if face["bpm"]:
             methods = ", ".join(f"{name} {bpm:.0f}" for name, bpm in face["methods"].items())
             line += f", confidence {face['confidence']:.2f} ({methods})"
+            line += f"; regions agree {face['agreement']:.0%}, looks {face['looks']}"
         lines.append(line)
     return "\n".join(lines) or result.summary
 

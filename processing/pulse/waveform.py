@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from processing.pulse.spectra import HIGHEST_HZ, LOWEST_HZ, RATE_HZ, floor_of, smoothed
 
+NO_PULSE = np.zeros(2, complex)
 REACH_S = 4.0  # a pulse this far away says little about now
 _SEGMENT_S = 8.0
 _BINS = 512
@@ -37,24 +38,36 @@ class WaveformFilter:
         pulse = _EAGERNESS * peaks * _BAND + unseen
         noise = floor + peaks * (1 - _BAND) + 1e-4 * pulse.max()
         self._covariance = np.fft.irfft(pulse + noise)
-        self._in_phase = np.fft.irfft(pulse / _DIFFERENCE)
-        self._quadrature = np.fft.irfft(1j * pulse / _DIFFERENCE)
+        self.main_hz = float(_HZ[np.argmax(pulse / abs(_DIFFERENCE) ** 2)])
+        parts = bands(_HZ, self.main_hz) * pulse / _DIFFERENCE
+        self._wanted = np.fft.irfft(np.concatenate([parts, 1j * parts])).T
         self._span, self._taps = (0, 0), np.zeros(0)
 
-    def at(self, time_s: float, times_s: np.ndarray, levels: np.ndarray) -> complex:
-        """Return the pulse at `time_s`, and as imaginary part the same a quarter beat later."""
+    def at(self, time_s: float, times_s: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """Return the pulse at `time_s` in each of the `bands`.
+
+        The imaginary parts are the same a quarter of a beat later.
+        """
         before = int(min(time_s - times_s[0], REACH_S) * RATE_HZ)
         after = int(min(max(times_s[-1] - time_s, 0), REACH_S) * RATE_HZ)
         if before + after < 2:
-            return 0
+            return NO_PULSE
         steps = np.arange(-before, after + 1)
         if self._span != (before, after):
             lags = steps[1:]
-            wanted = np.column_stack([self._in_phase[-lags], self._quadrature[-lags]])
             row = self._covariance[abs(np.arange(1 - len(lags), len(lags)))]
-            taps = np.linalg.solve(sliding_window_view(row, len(lags))[::-1], wanted)
-            self._span, self._taps = (before, after), taps @ [1, 1j]
-        return complex(np.diff(np.interp(time_s + steps / RATE_HZ, times_s, levels)) @ self._taps)
+            taps = np.linalg.solve(sliding_window_view(row, len(lags))[::-1], self._wanted[-lags])
+            self._span, self._taps = (before, after), taps[:, :2] + 1j * taps[:, 2:]
+        return np.diff(np.interp(time_s + steps / RATE_HZ, times_s, levels)) @ self._taps
+
+
+def bands(hz: np.ndarray, main_hz: float) -> np.ndarray:
+    """Share each frequency between the strongest rhythm and all the rest.
+
+    The two may lie differently on the skin: a pulse and its overtones, or a lamp and a pulse.
+    """
+    main = ((0.4 - abs(hz - main_hz)) / 0.15).clip(0, 1)
+    return np.array([main, 1 - main])
 
 
 def _welch(series: np.ndarray) -> np.ndarray:

@@ -31,6 +31,11 @@ class Window:
     def length_s(self) -> float:
         return float(self.times_s[-1] - self.times_s[0])
 
+    @property
+    def weighed_s(self) -> float:
+        """The length that counts in a transform, which fades the ends."""
+        return self.length_s * float(spectra.taper(self.times_s).mean())
+
     @cached_property
     def spectra(self) -> np.ndarray:
         """By frequency, region and RGB."""
@@ -54,7 +59,7 @@ class Window:
     @cached_property
     def amplitudes(self) -> np.ndarray:
         """Of a steady tone at each frequency of the pulse, as a share of the skin's level."""
-        return 2 * abs(self.pulse * TO_LEVEL) / (self.length_s * spectra.taper(self.times_s).mean())
+        return 2 * abs(self.pulse * TO_LEVEL) / self.weighed_s
 
     @cached_property
     def prominence(self) -> np.ndarray:

@@ -92,3 +92,20 @@ def test_bad_input_reads_the_same_in_page_api_and_cli(page, person, bad_videos, 
         expect(page.locator(".outcome")).to_have_text(message)
         job = page.request.get(page.url.replace("/jobs/", "/api/jobs/")).json()
         assert (job["state"], job["error"], job["files"]) == ("failed", message, [])
+
+
+def test_each_person_can_be_given_their_own_setting(page, person, tmp_path):
+    import numpy as np
+
+    from tests import videos
+
+    pairs = zip(videos.pictures(60, seconds=8), videos.pictures(90, seconds=8), strict=True)
+    open_form(page, videos.write(tmp_path / "two.mp4", map(np.hstack, pairs)).path)
+    page.get_by_role("button", name="Start").click()
+    page.get_by_label("Next time, for face 2").select_option("Set a rate")
+    page.get_by_label("Beats a minute for face 2").fill("150")
+    page.get_by_role("button", name="Run again with these settings").click()
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_label("Beats a minute for face 2")).to_have_value("150")
+    shown = page.locator(".number").last.inner_text()
+    assert int(shown.split()[0]) == pytest.approx(150, abs=5)

@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal, cast
 
 import av
 from av.video.frame import PictureType
@@ -69,8 +70,8 @@ class Encoder:
 class Decoder:
     """Takes every packet of a stream, in order, from a keyframe on."""
 
-    def __init__(self) -> None:
-        self._context = av.CodecContext.create("h264", "r")
+    def __init__(self, codec: Literal["h264", "vp8"]) -> None:
+        self._context = cast(av.VideoCodecContext, av.CodecContext.create(codec, "r"))
         self._context.thread_count = 1
         self._context.options = {"max_pixels": str(2 * MAX_PIXELS)}
 

@@ -1,0 +1,206 @@
+import cv2
+import numpy as np
+import pytest
+
+from processing.errors import BadInput
+from processing.media.frame import Frame
+from processing.pulse import edit, guard
+from processing.pulse.cancelling import Canceller
+from processing.pulse.cover import Decoys
+from processing.pulse.read import read_pulse
+from processing.pulse.sample import steady
+from processing.pulse.tool import EditOptions
+from processing.tools import Verdict
+from tests import videos
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(video, like=None, **options):
+        return edit.edit_pulse(video, tmp_path, EditOptions(**options), like)
+
+    return run
+
+
+@pytest.fixture
+def no_decoys(monkeypatch):
+    """Decoys land near any rate now and then, so what cancelling leaves is measured without."""
+    loud = Decoys.at
+    monkeypatch.setattr(Decoys, "at", lambda self, time_s, *levels: loud(self, time_s, 0, 0))
+
+
+def frames_of(result):
+    return videos.decoded(result.files[0].path)
+
+
+def share_left(video, result, bpm=72, area=videos.CHEEKS):
+    before, after = videos.decoded(video.path), frames_of(result)
+    was, now = (videos.amplitude(videos.hue_of(frames, area), bpm) for frames in (before, after))
+    return now / was
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_a_known_pulse_is_readable_before_and_not_after(run, beating, no_decoys, live):
+    assert videos.strongest_bpm(videos.hue_of(videos.decoded(beating.path))) == 72
+    result = run(beating, live=live)
+    assert result.verdict is Verdict.PROTECTED
+    assert share_left(beating, result) < 0.25
+    assert result.private_report["before"][0]["bpm"] == pytest.approx(72, abs=1.5)
+
+
+def test_the_result_looks_the_same(run, beating):
+    before, after = videos.decoded(beating.path), frames_of(run(beating, no_check=True))
+    assert after.shape == before.shape
+    assert cv2.PSNR(before, after) > 36
+    flicker = (after - before.astype(float))[(slice(None), *videos.CHEEKS)].mean((1, 2))
+    assert 0.2 < flicker.std(0).mean() < 1
+
+
+def test_a_set_rate_is_what_a_reader_finds(run, beating):
+    result = run(beating, bpm=130.0)
+    assert videos.strongest_bpm(videos.hue_of(frames_of(result))) == pytest.approx(130, abs=3)
+    assert result.report["faces"][0]["after"]["bpm"] == pytest.approx(130, abs=3)
+
+
+def test_setting_the_true_rate_does_not_fail_and_so_give_it_away(run, beating):
+    assert run(beating, bpm=72.0).files
+
+
+def test_a_reference_pulse_is_copied_and_outlasts_the_reference(run, beating, tmp_path, no_decoys):
+    reference = videos.write(tmp_path / "reference.mp4", videos.pictures(110, seconds=6))
+    hue = videos.hue_of(frames_of(run(beating, like=reference)))
+    assert np.corrcoef(hue[:180], np.sin(steady(110)(np.arange(180) / 30)))[0, 1] > 0.6
+    assert videos.strongest_bpm(hue[150:]) == pytest.approx(110, abs=5)
+
+
+def test_copying_a_videos_own_pulse_is_not_protection(run, beating):
+    result = run(beating, like=beating)
+    assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
+
+
+def test_a_reference_without_a_pulse_is_refused(run, beating, photo):
+    with pytest.raises(BadInput, match=r"photo\.mp4 has no readable pulse"):
+        run(beating, like=photo)
+
+
+def test_each_face_takes_its_own_setting(run, tmp_path):
+    pairs = map(np.hstack, zip(videos.pictures(60), videos.pictures(90), strict=True))
+    result = run(videos.write(tmp_path / "two.mp4", pairs), bpm=120.0, face=("2=160", "7=remove"))
+    after = read_pulse(videos.source(result.files[0].path)).private_report["faces"]
+    assert [face["bpm"] for face in after] == pytest.approx([120, 160], abs=3)
+    assert all(face["kept"] < 0.35 for face in result.report["faces"])
+    assert "There is no face 7" in result.report["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda rgb: cv2.convertScaleAbs(rgb * [0.42, 0.34, 0.3]), id="dark skin"),
+        pytest.param(lambda rgb: np.ascontiguousarray(np.rot90(rgb)), id="lying sideways"),
+        pytest.param(lambda rgb: np.dstack([rgb[..., 1]] * 3), id="black and white"),
+        pytest.param(lambda rgb: np.pad(rgb, ((100, 140), (450, 170), (0, 0))), id="far away"),
+    ],
+)
+def test_other_faces_are_protected_too(run, tmp_path, no_decoys, change):
+    result = run(videos.write(tmp_path / "face.mp4", map(change, videos.pictures(seed=3))))
+    assert result.verdict is Verdict.PROTECTED
+    assert len(result.report["faces"]) == 1
+
+
+def test_a_racing_heart_is_followed_and_cancelled(run, tmp_path, no_decoys):
+    def climbing(time_s):  # from 60 to 140 a minute
+        return 2 * np.pi * (time_s + time_s**2 / 18)
+
+    frames = videos.sample_pictures(climbing, 12, side_px=videos.SIDE_PX, seed=4)
+    video = videos.write(tmp_path / "climb.mp4", frames)
+    probe = np.exp(1j * climbing(np.arange(360) / 30)) * np.hanning(360)
+    was, now = (
+        abs(videos.hue_of(frames) @ (probe - probe.mean()))
+        for frames in (videos.decoded(video.path), frames_of(run(video, no_check=True)))
+    )
+    assert now < 0.25 * was
+
+
+def test_the_pulse_in_an_arm_away_from_the_face_is_cancelled(run, tmp_path, no_decoys):
+    random, arm = np.random.default_rng(5), np.s_[60:200, 300:360]
+
+    def with_arm():
+        for index, picture in enumerate(videos.pictures(seed=5)):
+            wide = np.pad(picture, ((0, 0), (0, 160), (0, 0)), constant_values=30)
+            flush = 0.005 * np.sin(steady(72)(index / 30 - 0.08)) * np.array([0.43, 1, 0.69])
+            wide[arm] = np.array([215, 180, 155]) * (1 + flush) + random.normal(
+                0.5, 2, (140, 60, 3)
+            )
+            yield wide
+
+    video = videos.write(tmp_path / "arm.mp4", with_arm())
+    assert share_left(video, run(video, no_check=True), area=np.s_[70:190, 305:355]) < 0.35
+
+
+def test_frames_where_the_face_is_lost_are_covered_whole_and_listed(run, tmp_path):
+    def blurring():
+        for index, picture in enumerate(videos.pictures(seconds=14, seed=6)):
+            if 90 <= index < 300:
+                picture[20:190, 40:200] = picture[20:190, 40:200].mean((0, 1))
+            yield picture
+
+    video = videos.write(tmp_path / "lost.mp4", blurring())
+    result = run(video, no_check=True)
+    change = (frames_of(result) - videos.decoded(video.path).astype(float))[160:290]
+    assert change[:, 200:, :30, 1].mean((1, 2)).std() > 0.08
+    ((start_s, end_s),) = result.report["faces"][0]["lost_s"]
+    assert 3 <= start_s <= 5 and 10 <= end_s <= 11
+
+
+def test_the_check_catches_a_plain_re_encode(run, beating, monkeypatch, no_decoys, tmp_path):
+    monkeypatch.setattr(guard.Painter, "add", lambda self, frame, *change: frame)
+    result = run(beating)
+    assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_check_catches_a_cover_with_nothing_cancelled(run, beating, monkeypatch):
+    monkeypatch.setattr(Canceller, "pulse_at", lambda self, time_s: np.zeros(2))
+    result = run(beating)
+    assert result.verdict is not Verdict.PROTECTED
+    assert result.report["faces"][0]["kept"] > 0.35
+
+
+def test_a_leak_is_tried_again_more_strongly(run, beating, monkeypatch, no_decoys):
+    whole = guard.PulseGuard.apply
+
+    def only_when_thorough(self, frame):
+        edited = whole(self, frame)
+        return edited if self.plan.thorough else frame
+
+    monkeypatch.setattr(guard.PulseGuard, "apply", only_when_thorough)
+    result = run(beating)
+    assert result.verdict is Verdict.PROTECTED
+    assert "a stronger edit was made" in result.report["notes"][0]
+
+
+def test_without_a_pulse_to_compare_with_the_verdict_is_unverified(run, photo):
+    result = run(photo)
+    assert result.verdict is Verdict.UNVERIFIED
+    assert result.files
+
+
+def test_the_papers_method_shows_its_rate_leaks_and_is_delivered_anyway(run, beating):
+    result = run(beating, method="paper", bpm=130.0)
+    change = frames_of(result) - videos.decoded(beating.path).astype(float)
+    assert videos.strongest_bpm(change[:, 100:135, 95:145, 1].mean((1, 2))) == pytest.approx(
+        130, abs=3
+    )
+    assert result.report["faces"][0]["kept"] > 0.35
+    assert result.verdict is not Verdict.PROTECTED
+    assert result.files
+
+
+def test_the_live_filter_covers_the_very_first_frame():
+    import av
+
+    picture = av.VideoFrame.from_ndarray(next(videos.pictures()), "rgb24")
+    frame = Frame.from_av(picture, 0)
+    live = guard.PulseGuard(guard.Plan(), live=True)
+    live.observe(frame)
+    assert np.mean((live.apply(frame).planes[0] != frame.planes[0])[videos.CHEEKS]) > 0.02

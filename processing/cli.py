@@ -75,10 +75,11 @@ def list_models(as_json: bool) -> None:
 
 
 @models.command("fetch")
+@click.option("--essential", is_flag=True, help="Only those that finding a face needs.")
 @json_flag
-def fetch_models(as_json: bool) -> None:
+def fetch_models(essential: bool, as_json: bool) -> None:
     """Download the models that are missing. A missing one disables only its tool."""
-    failures = store.fetch(catalogue.MODELS)
+    failures = store.fetch(model for model in catalogue.MODELS if model.essential or not essential)
     for file, reason in failures.items():
         click.echo(f"{file} could not be fetched: {reason}", err=True)
     done = {"folder": str(store.folder()), "failed": failures}

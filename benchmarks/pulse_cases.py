@@ -178,7 +178,7 @@ def leaks(case: Case, before: list[dict[str, float]], after: list[dict[str, floa
 
 
 def pooled(edits: Sequence[Sequence[bool]]) -> str:
-    """The share of hits, with a 95% interval from resampling whole edits, as readers err together."""
+    """The share of hits, with a 95% interval over whole edits, since readers err together."""
     hits, counts = np.array([(sum(edit), len(edit)) for edit in edits]).T
     picks = np.random.default_rng(0).integers(len(edits), size=(2000, len(edits)))
     low, high = np.quantile(

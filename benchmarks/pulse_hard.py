@@ -195,9 +195,7 @@ def long(bench: Bench, rounds: int) -> None:
         case.video.unlink()
     for (way, kind), pairs in found.items():
         hit, guess = np.mean(pairs, 0)
-        print(
-            f"{way}: true rate among three {kind} {hit:.2f}; a guess {guess:.2f}; {len(pairs)} readings"
-        )
+        print(f"{way}: in three {kind} {hit:.2f}; a guess {guess:.2f}; {len(pairs)} readings")
 
 
 def _three_highest(hz: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -64,9 +64,7 @@ def main() -> None:
             rates = np.reshape(json.loads(said.splitlines()[-1]), (len(truths), -1))
             true = abs(rates - np.array(truths)[:, None]) <= 5
             shown = np.mean(abs(rates[:, 2::2] - SET_BPM) <= 3)
-            print(
-                f"{model}: reads {true[:, 0].sum()} of {len(truths)} originals; set rate {shown:.2f}"
-            )
+            print(f"{model}: reads {true[:, 0].sum()} of {len(truths)} clips; set rate {shown:.2f}")
             print(f"  leak {pooled(true[true[:, 0], 1:].reshape(-1, 1).tolist())}", flush=True)
 
 

@@ -26,7 +26,7 @@ def likeness(rgb: np.ndarray, tone: np.ndarray) -> np.ndarray:
     """Return, from 0 to 1, how much each pixel looks like skin of this tone."""
     tone = np.maximum(tone, 0) + DARK_LEVEL
     ones = np.ones((1, 3))
-    lifted = cv2.max(rgb, 0.0) + np.float32(DARK_LEVEL)  # type: ignore[call-overload]
+    lifted = cv2.max(rgb, 0.0) + np.float32(DARK_LEVEL)
     total = cv2.transform(lifted, ones)
     off_hue = cv2.transform(lifted, (np.eye(3) - np.outer(tone / tone.sum(), ones)) / _HUE_SPREAD)
     distance = cv2.transform(off_hue * off_hue, ones) / (total * total)

@@ -188,7 +188,7 @@ def _flowed(pose: Pose, before: Miniature, now: Miniature) -> Pose:
     """Return the pose that the face at `pose` has moved to."""
     first, second = (_texture(pose.enlarged_patch(miniature)) for miniature in (before, now))
     points = (2 * (FACE_CENTRE + FACE_PX * _FLOW_POINTS)).astype(np.complex64)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
         first, second, points.view(np.float32).reshape(-1, 2), None, winSize=(13, 13), maxLevel=2
     )
     if found.sum() < 6:

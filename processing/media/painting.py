@@ -33,7 +33,7 @@ class Painter:
         noise = self._random.normal(size=(_TILE_PX, _TILE_PX)).astype(np.float32)
         grain = noise - cv2.GaussianBlur(noise, (0, 0), 1)
         ranks = grain.ravel().argsort().argsort().reshape(grain.shape)
-        self._dither = (ranks * _STEPS // ranks.size).astype(np.uint8)
+        self._dither: np.ndarray = (ranks * _STEPS // ranks.size).astype(np.uint8)
 
     def add(
         self, frame: Frame, change: np.ndarray, shrink: int, nudges: Sequence[Nudge] = ()
@@ -53,7 +53,7 @@ class Painter:
 
     def _dithered(self, small: np.ndarray, scale: int) -> np.ndarray:
         """Enlarge and add dither. A few rows share their values, which saves most of the work."""
-        height, width = (side * scale for side in small.shape)
+        height, width = len(small) * scale, small.shape[1] * scale
         if height + _TILE_PX > len(self._dither) or width + _TILE_PX > self._dither.shape[1]:
             tile = self._dither[:_TILE_PX, :_TILE_PX]
             self._dither = np.tile(tile, (height // _TILE_PX + 2, width // _TILE_PX + 2))

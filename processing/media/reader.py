@@ -96,7 +96,7 @@ class VideoReader:
             yield Frame.from_av(picture.reformat(*size), time_s, duration_s)
         if size is None:
             raise BadInput(f"{self.name} holds no picture that can be decoded.")
-        if self._end_s < self._stated_length_s() - max(_MISSING_END_S, 2 / self.rate):
+        if self._end_s < self._stated_length_s() - max(_MISSING_END_S, 2 / float(self.rate)):
             raise self._cut_off()
 
     def _pictures(self, on_sound: Callable[[av.Packet], None] | None) -> Iterator[av.VideoFrame]:

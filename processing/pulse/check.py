@@ -55,7 +55,9 @@ def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
     before, after = read_windows(originals), read_windows(edits)
 
     def outcome(verdict: Verdict, reason: str, kept: _Kept | None = None) -> FaceCheck:
-        return FaceCheck(verdict, reason, kept and round(min(kept.share, 1), 2), before, after)
+        return FaceCheck(
+            verdict, reason, round(min(kept.share, 1), 2) if kept else None, before, after
+        )
 
     if not originals:
         return outcome(Verdict.UNVERIFIED, "The face is in view too briefly to check.")

@@ -40,7 +40,7 @@ class Tones:
         step_s = 0.0 if self._time_s is None else abs(time_s - self._time_s)
         self._time_s = time_s
         self._next_s -= step_s
-        for tone in np.flatnonzero(self._next_s <= 0):
+        for tone in np.flatnonzero(self._next_s <= 0).tolist():
             self._aim(tone)
             self._next_s[tone] = self._random.uniform(*_DWELL_S)
         pull = min(step_s / _GLIDE_S, 1)

@@ -24,7 +24,9 @@ def fit_gains(
 ) -> np.ndarray:
     """Return complex gains, by cell and RGB, from the `pulse` spectrum to the cells' `spectra`.
 
-    `band` weighs the frequencies that count. Where a cell is too noisy to tell, its gain leans on its neighbours' (`places` are complex, in
+    `band` weighs the frequencies that count.
+
+    Where a cell is too noisy to tell, its gain leans on its neighbours' (`places` are complex, in
     cells) and then on `expected`. An unshrunk fit would paint the pulse on to whatever moves.
     """
     power = abs(pulse) ** 2

@@ -82,13 +82,22 @@ class Observer:
             if other is not track and pose.apart(other.pose) < 2.5:
                 own = own * _nearer_than(pose, other.pose)
         lost = track.is_lost(now.time_s)
-        pictures = pictures_of(patch, mask * own, own if lost else widened(mask) * own)
+        levels, exposed = pictures_of(patch, mask * own, own if lost else widened(mask) * own)
         portrait = None
         if track.person and track.person not in self._portrayed:
             self._portrayed.add(track.person)
             portrait = cv2.convertScaleAbs(pose.enlarged_patch(now)[4:92])
-        place = (pose, track.pose_before, lost)
-        return FaceArea(sample, *pictures, track.number, track.person, *place, portrait)
+        return FaceArea(
+            sample,
+            levels,
+            exposed,
+            track.number,
+            track.person,
+            pose,
+            track.pose_before,
+            lost,
+            portrait,
+        )
 
 
 def _nearer_than(pose: Pose, other: Pose) -> np.ndarray:

@@ -61,7 +61,7 @@ class PulseEdit:
         rgb = _upright_rgb(frame)
         face = cv2.fillConvexPoly(np.zeros(rgb.shape[:2], np.uint8), outline, (1,)).astype(bool)
         pixels = rgb[face]
-        # Algorithm 1: each skin pixel gets the floor or the ceiling, at the odds that give the mean.
+        # Algorithm 1: each skin pixel gets the floor or the ceiling, at odds that give the mean.
         dithered = np.floor(
             self._perturbation[self._applied - 1] + self._random.random(pixels.shape)
         )
@@ -118,7 +118,7 @@ def _subregion_means(rgb: np.ndarray, grid: np.ndarray) -> np.ndarray:
     along = np.linspace(0, 2, _SIDE_PX)
     blend = np.maximum(1 - abs(along[:, None] - np.arange(3)), 0)
     places = np.einsum("yr,xc,rcp->yxp", blend, blend, grid).astype(np.float32)
-    rectangle = cv2.remap(rgb, places, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    rectangle = cv2.remap(rgb, places, None, cv2.INTER_LINEAR)
     skin = _is_skin(rectangle.reshape(-1, 3)).reshape(_SIDE_PX, _SIDE_PX) + 1e-6
     half = _SIDE_PX // 2  # a subregion is a quarter of the rectangle
     starts = np.linspace(0, half, _SUBREGIONS).astype(int)

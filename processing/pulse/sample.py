@@ -41,7 +41,7 @@ def sample_pictures(
         view = np.array([[zoom, 0, across - zoom * (_FACE[0] - 125)], [0, zoom, down - 3 * zoom]])
         picture = cv2.warpAffine(picture, view, (side_px, side_px), borderMode=cv2.BORDER_REFLECT)
         top, left = random.integers(200, size=2)
-        picture += noise[top : top + side_px, left : left + side_px]
+        picture = picture + noise[top : top + side_px, left : left + side_px]
         yield cv2.convertScaleAbs(np.maximum(picture, 0))
 
 

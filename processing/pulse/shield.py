@@ -11,7 +11,7 @@ from processing.pulse.cancelling import Canceller
 from processing.pulse.cover import Decoys
 from processing.pulse.sampling import cells_of, grid_of
 
-_BEAT_COLOUR = np.float32([0.45, 1.49, 0.75])  # a little greener than a pulse; RMS 1
+_BEAT_COLOUR = np.array([0.45, 1.49, 0.75], np.float32)  # a little greener than a pulse; RMS 1
 _SPENT_FRAMES = 90
 _LEAST_GAIN, _FULL_GAIN = 0.92, 1.12
 

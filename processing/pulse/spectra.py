@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-# How a pulse changes red, green and blue, each as a share of its level (de Haan and van Leest, 2014).
+# How a pulse changes red, green and blue, as shares of their levels (de Haan and van Leest, 2014).
 PULSE_COLOUR = np.array([0.43, 1.0, 0.69])
 GREY = np.ones(3)
 RATE_HZ = 30.0  # series are resampled to this, whatever the video's rate

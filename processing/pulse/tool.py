@@ -39,7 +39,7 @@ class EditOptions:
     strength: str = option(
         "normal",
         label="Strength",
-        help="'strong' keeps a set rate readable after a site compresses the video, and shows more.",
+        help="'strong' keeps a set rate readable after a site compresses it, and shows more.",
         choices=tuple(STRENGTHS),
     )
     live: bool = option(

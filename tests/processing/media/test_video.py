@@ -168,7 +168,8 @@ def test_empty_packets_repeat_a_frame_and_do_not_end_the_video(made):
 def test_no_place_device_thumbnail_or_second_picture_comes_out(made, original):
     cover = made("cover.png", "-frames:v 1 -s 480x320")
     extras = f"-i {cover} -map 0 -map 0 -map 1 -c copy -disposition:v:2 attached_pic"
-    tags = "-metadata location=+48.8584+002.2945/ -metadata artist=Someone -metadata:s:v handler_name=Phone"
+    tags = "-metadata location=+48.8584+002.2945/ -metadata artist=Someone"
+    tags += " -metadata:s:v handler_name=Phone"
     tagged = made("tagged.mp4", f"{extras} {tags}")
     after = copied(tagged)
     assert len(probe(after, "-show_streams")["streams"]) == 1

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -103,14 +104,15 @@ def rhythms(bench: Bench, rounds: int) -> None:
 
 
 def hands(bench: Bench, rounds: int) -> None:
-    """A pulse in the hands and forearms of `hands-hevc.mp4`, read from those pixels alone."""
-    clip = bench.clip("hands-hevc.mp4", 540)
-    hues = np.array(
-        [picture[..., 0] > 1.22 * picture[..., 2] + 10.0 for picture in clip.pictures[::10]]
-    )
-    where = (hues.mean(0) > 0.7).astype(np.float32)
-    height, width = where.shape
-    where[: int(0.62 * height)] = where[:, : width // 6] = where[:, -width // 6 :] = 0
+    """A pulse in hands and forearms, read from those pixels alone while they stay in place."""
+    clip = bench.clip("hands-hevc.mp4")
+    height, width = clip.pictures[0].shape[:2]
+    hues = np.array([picture[..., 0] > 1.22 * picture[..., 2] + 10.0 for picture in clip.pictures])
+    hues[:, : int(0.62 * height)] = hues[..., : width // 6] = hues[..., -width // 6 :] = False
+    start = max(range(0, len(hues) - 75, 5), key=lambda at: hues[at : at + 75].all(0).sum())
+    rest = slice(start, start + 75)
+    clip = replace(clip, pictures=clip.pictures[rest], boxes=clip.boxes[rest])
+    where = hues[rest].all(0).astype(np.float32)
     halves = [where * (np.arange(width) < width // 2), where * (np.arange(width) >= width // 2)]
 
     def read(video: Path) -> list[dict[str, float]]:

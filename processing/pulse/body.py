@@ -48,10 +48,12 @@ class BodyFinder:
         for face in faces:
             face.pose.spread(REACH, free, 2**halvings)
         free = np.maximum(1 - free, 0)
-        mask = np.minimum(1.5 * like, 1) * (0.5 + 0.5 * self._people) * free
+        mask = np.minimum(1.5 * like, 1) * free
         sample = None
         if last:
-            sample = self._sampler.sample(last[1], picture, mask, now.time_s - last[0])
+            # Only so many cells are fitted, and a calm wall must not crowd out a restless hand.
+            wanted = mask * (0.1 + 0.9 * self._people)
+            sample = self._sampler.sample(last[1], picture, wanted, now.time_s - last[0])
             self._note_motion(last[1], picture, now.time_s - last[0])
         else:
             self._moved = np.zeros_like(like)
@@ -76,9 +78,9 @@ class BodyFinder:
                 int
             )
             if self._people[row, column] < 0.5:  # as in a crowd: colour alone must decide
-                return widened(mask)
+                return widened(mask * np.maximum(self._people, 0.7))
         # What has skin's colour, is part of nobody and never moves is a wall.
-        return widened(mask * np.maximum(self._people, self._moved))
+        return widened(mask * np.maximum(self._people, 0.7 * self._moved))
 
 
 def _spanning(tones: Sequence[np.ndarray]) -> Sequence[np.ndarray]:

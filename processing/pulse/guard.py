@@ -31,6 +31,8 @@ LIVE_BUDGET = Budget(
 )
 _HEAD = ((1.4 - FACE_RADIUS) / 0.3).clip(0, 1)
 _LIVE_DOUBT, _THOROUGH_DOUBT = 2.5, 5.0
+_BODY_DOUBT = 2.0  # a hand's pulse may be anything from none to a face's
+_BODY_COVER = 1.3  # less of it can be cancelled
 _FORGET_S = 5.0  # a face gone for longer than this is learnt afresh
 
 
@@ -115,9 +117,9 @@ class PulseGuard:
         leader = int(np.argmax(sizes)) if sizes else None
         lead = None if leader is None else shields[leader].canceller.lead
         if body.canceller.is_due():
-            body.canceller.fit(lead, doubt)
+            body.canceller.fit(lead, _BODY_DOUBT * doubt)
         pulse = pulses[leader] if leader is not None and lead else body.canceller.pulse_at(time_s)
-        rest = body.change(scene.body, time_s, pulse, plan.beat, budget).picture
+        rest = body.change(scene.body, time_s, pulse, plan.beat, budget.times(_BODY_COVER)).picture
         picture = cv2.resize(rest, None, fx=scene.body.shrink, fy=scene.body.shrink)
         picture = picture[: scene.shape[0], : scene.shape[1]]
 

@@ -8,8 +8,8 @@ import environ
 from csp.constants import NONE, SELF
 
 from aisafe_web import paths, secret_key
-from processing.fairness.report import html as fairness_report
 from aisafe_web.live import ice
+from processing.fairness.report import html as fairness_report
 
 env = environ.Env()
 env.prefix = "AISAFE_"

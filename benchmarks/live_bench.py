@@ -20,6 +20,7 @@ from tests.aisafe_web.serving import Server
 
 TRANSPORTS = ("WebRTC", "WebSocket")
 OFF = FASTEST_BPM  # see live_unfiltered.py
+_LAP_FRAMES, _LAP_MS = 300, 10_000  # after which the camera, and its numbers, start again
 UNFILTERED = (sys.executable, "-P", str(Path(__file__).with_name("live_unfiltered.py")))
 
 
@@ -42,10 +43,10 @@ class Bench:
         self._playwright = stack.enter_context(sync_playwright())
         self._people = 0
 
-    def film(self, clip: Path, size: tuple[int, int], frames: int = 300) -> None:
+    def film(self, clip: Path, size: tuple[int, int]) -> None:
         """Make the camera show the start of a clip, scaled and cropped to fill this size."""
         fill = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1}".format(*size)
-        rig.write_camera(self.camera, islice(filtered(clip, fill), frames))
+        rig.write_camera(self.camera, islice(filtered(clip, fill), _LAP_FRAMES))
 
     @contextmanager
     def page(self, size: tuple[int, int]) -> Iterator[Any]:
@@ -102,7 +103,8 @@ def pace(page: Any, seconds: float) -> Pace:
     raw, protected = (np.array([f.split() for f in side.split(",")], float) for side in seen)
     delays = []
     for number, at in protected:
-        if len(sent := raw[(raw[:, 0] == number) & (raw[:, 1] <= at), 1]):
+        this_lap = (at - _LAP_MS / 2 < raw[:, 1]) & (raw[:, 1] <= at)
+        if len(sent := raw[(raw[:, 0] == number) & this_lap, 1]):
             delays.append(at - sent[-1])
     gaps = np.diff(protected[:, 1])
     figures = 1000 / gaps.mean(), *np.quantile(delays, (0.5, 0.99)), gaps.max(), os.getloadavg()[0]

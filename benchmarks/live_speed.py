@@ -35,7 +35,9 @@ def measure(at: Bench, page: Any, transport: str, bpm: float, seconds: float) ->
 
 
 def beside_jobs(at: Bench, page: Any, clip: Path, transport: str, seconds: float) -> dict[str, Any]:
-    page.evaluate("""document.body.insertAdjacentHTML("beforeend", "<input id=upload type=file>")""")
+    page.evaluate(
+        """document.body.insertAdjacentHTML("beforeend", "<input id=upload type=file>")"""
+    )
     page.locator("#upload").last.set_input_files(clip)
     jobs = [page.evaluate(SUBMIT) for _ in range(6)]
     figures: dict[str, Any] = measure(at, page, transport, CALM_BPM, seconds)

@@ -19,7 +19,7 @@ _ENVELOPE = struct.Struct(">?I")
 
 @dataclass(frozen=True)
 class Chunk:
-    """One frame of H.264. frontend/live/codec.js packs and unpacks the same bytes."""
+    """One encoded frame. frontend/live/codec.js packs and unpacks the same bytes."""
 
     is_key: bool
     stamp_us: int  # when it was captured, by the sender's clock

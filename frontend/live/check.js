@@ -5,14 +5,18 @@
 
 import { pause } from "../js/api.js";
 import { openCamera, play } from "./cameras.js";
-import { Sender, canSendOverSocket } from "./codec.js";
+import { Sender, VP8, canSendOverSocket } from "./codec.js";
 import { inWords } from "./readings.js";
 import { LiveSocket } from "./socket.js";
 
 const FOLLOW_MS = 5000; // for a change to pass through OBS, on a slow machine
 const DARK_LEVEL = 20; // of 255: black, even where an app mistakes video levels for full ones
-const READ_S = 14;
+const READ_S = 12; // the reader's whole window
+const EARLY_S = 8; // the set rate needs no longer, once it is found
 const NEAR_BPM = 5;
+const NOT_OURS =
+  "Not protected: that camera did not go dark when the output page did, so it shows something " +
+  "else. Choose OBS's virtual camera, with only AISafe's browser source in the scene.";
 
 /** Each of 16×9 parts must be dark, so that a real camera in a corner of the scene counts. */
 function isDark(video) {
@@ -40,14 +44,16 @@ async function followsOutput(video, stream) {
   return true;
 }
 
-function readRate(track) {
+const isNear = (reading, bpm) => bpm !== null && reading.bpm !== null && Math.abs(reading.bpm - bpm) <= NEAR_BPM;
+
+function readRate(track, bpm) {
   let sender, socket;
   return new Promise((resolve, reject) => {
     track.onended = () => reject(new Error("That camera stopped during the check."));
     socket = new LiveSocket("check", { type: "start" }, {
-      ready: () => (sender = new Sender(track, socket, reject)),
+      ready: () => (sender = new Sender(track, VP8, socket, reject)),
       taken: (note) => sender.settle(note.stamp_us),
-      reading: (note) => note.time_s >= READ_S && resolve(note.camera),
+      reading: ({ time_s, camera }) => time_s >= (isNear(camera, bpm) ? EARLY_S : READ_S) && resolve(camera),
       closed: (reason) => reject(new Error(reason?.message ?? "The check was cut off. Try again.")),
     });
   }).finally(() => {
@@ -62,14 +68,11 @@ export function verdict({ follows, reading, bpm, reveal }) {
   if (follows === null) {
     return ["warning", `No stream is running here, so this check cannot tell whether that camera is protected. ${read}`];
   }
-  if (!follows) {
-    const why = "It did not go dark when the output page did. Show only AISafe's browser source in OBS.";
-    return ["error", `Not protected: that camera shows something other than the protected picture. ${why} ${read}`];
-  }
+  if (!follows) return ["error", `${NOT_OURS} ${read}`];
   const ours = "That camera shows the protected picture";
   if (reading.state === "no_face") return ["warning", `${ours}, but no face was found in it.`];
   if (bpm === null) return ["success", `${ours}. ${read} With the pulse removed, any rate is a decoy.`];
-  if (reading.bpm !== null && Math.abs(reading.bpm - bpm) <= NEAR_BPM) return ["success", `${ours}. ${read}`];
+  if (isNear(reading, bpm)) return ["success", `${ours}. ${read}`];
   const other = `An observer reads: ${inWords(reading, reveal)}.`;
   return ["warning", `${ours}, but not the rate that you set. ${other} Keep still, in more light, and check again.`];
 }
@@ -86,8 +89,10 @@ export async function checkCamera(id, video, now, say) {
       throw new Error("That camera shows only black. Start your camera here, and the virtual camera in OBS.");
     }
     const follows = stream ? await followsOutput(video, stream).finally(() => stream.blink(false)) : null;
-    say("", `Reading the rate. Keep still for ${READ_S} seconds.`);
-    return { follows, reading: await readRate(track), bpm: now().bpm };
+    const { bpm } = now();
+    if (follows === false) say("error", `${NOT_OURS} Reading its rate…`);
+    else say("", `Reading the rate. Keep still for ${READ_S} seconds.`);
+    return { follows, bpm, reading: await readRate(track, follows ? bpm : null) };
   } finally {
     track.stop();
     play(video, null);

@@ -1,6 +1,11 @@
-// H.264 over a WebSocket, with WebCodecs. Frames stay in their YUV planes all the way.
+// Video over a WebSocket, with WebCodecs. Frames stay in their YUV planes all the way.
 
-const CODEC = "avc1.42e028"; // constrained baseline, up to 1080p
+// H.264's constrained baseline, up to 1080p. Chromium encodes it quickly, even on a busy machine.
+export const H264 = { codec: "avc1.42e028", avc: { format: "annexb" }, maxWidth: Infinity };
+// That encoder loses over half of a still face's pulse, so a check sends VP8, which keeps it.
+// From 640 pixels wide, VP8 takes several threads, which crawl on a busy machine.
+export const VP8 = { codec: "vp8", maxWidth: 624 };
+
 const HEADER_BYTES = 9; // as in aisafe_web/live/wire.py: is it a keyframe, then its stamp
 const MAX_UNDER_WAY = 6; // frames; a new one is dropped until an old one is accounted for
 
@@ -15,10 +20,10 @@ export class Sender {
   #reader;
   #encoder;
 
-  constructor(track, socket, onError) {
+  constructor(track, format, socket, onError) {
     this.#reader = new MediaStreamTrackProcessor({ track, maxBufferSize: 1 }).readable.getReader();
     this.#encoder = new VideoEncoder({ output: (chunk) => socket.sendBytes(pack(chunk)), error: onError });
-    this.#run().catch(onError);
+    this.#run(format).catch(onError);
   }
 
   /** Account for a frame and all before it, and return how long ago it was sent. */
@@ -37,18 +42,19 @@ export class Sender {
     if (this.#encoder.state !== "closed") this.#encoder.close();
   }
 
-  async #run() {
+  async #run({ maxWidth, ...codec }) {
     let size = "";
     for (;;) {
       const { value: frame } = await this.#reader.read();
       if (!frame) return;
       if (this.#underWay.size < MAX_UNDER_WAY && this.#encoder.state !== "closed") {
-        const [width, height] = [frame.displayWidth & ~1, frame.displayHeight & ~1];
+        const scale = Math.min(maxWidth / frame.displayWidth, 1);
+        const [width, height] = [frame.displayWidth, frame.displayHeight].map((side) => (side * scale) & ~1);
         const keyFrame = size !== `${width}×${height}`;
         if (keyFrame) {
           size = `${width}×${height}`;
           const rate = { bitrate: bitsPerSecond({ width, height }), framerate: 30, latencyMode: "realtime" };
-          this.#encoder.configure({ codec: CODEC, width, height, avc: { format: "annexb" }, ...rate });
+          this.#encoder.configure({ ...codec, width, height, ...rate });
         }
         this.#underWay.set(frame.timestamp, performance.now());
         this.#encoder.encode(frame, { keyFrame });
@@ -66,7 +72,7 @@ export class Receiver {
   constructor(onFrame, onError) {
     this.#decoder = new VideoDecoder({ output: onFrame, error: onError });
     // Some hardware decoders hold frames back until more arrive.
-    this.#decoder.configure({ codec: CODEC, optimizeForLatency: true, hardwareAcceleration: "prefer-software" });
+    this.#decoder.configure({ codec: H264.codec, optimizeForLatency: true, hardwareAcceleration: "prefer-software" });
   }
 
   /** Take a message. Return its stamp if it could not be shown, for want of a keyframe. */

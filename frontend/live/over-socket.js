@@ -1,6 +1,6 @@
 // The transport that works wherever the page does: frames both ways over the WebSocket.
 
-import { Receiver, Sender } from "./codec.js";
+import { H264, Receiver, Sender } from "./codec.js";
 
 export class OverSocket {
   name = "WebSocket";
@@ -12,7 +12,7 @@ export class OverSocket {
 
   constructor(camera, socket, onError) {
     socket.say({ type: "socket" });
-    this.#sender = new Sender(camera, socket, onError);
+    this.#sender = new Sender(camera, H264, socket, onError);
     this.#receiver = new Receiver((frame) => {
       this.#delays.push(this.#sender.settle(frame.timestamp));
       this.#writer.write(frame).catch(() => frame.close());

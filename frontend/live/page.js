@@ -47,7 +47,7 @@ function showState(state) {
 }
 
 function showPace({ transport, fps, delayMs }) {
-  part("pace").textContent = `${Math.round(fps)} frames a second · ${Math.round(delayMs)} ms delay · ${transport}`;
+  part("pace").textContent = `${Math.round(fps)} frames a second · about ${Math.round(delayMs)} ms delay · ${transport}`;
 }
 
 async function offerCameras() {

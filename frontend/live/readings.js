@@ -7,7 +7,7 @@ const CHART_S = 90;
 const STATES = {
   no_face: "No face in view",
   gathering: "Reading…",
-  unreadable: "No readable pulse",
+  unreadable: "No rate found",
   readable: "Readable (hidden)",
 };
 

@@ -44,7 +44,7 @@ class _Meter:
 
 async def compare(link: Link, from_stream: Connection) -> None:
     """Read a stream's camera, and its output as decoded from the very bytes that were sent."""
-    meter, decoder = _Meter(link, "raw", "protected"), Decoder()
+    meter, decoder = _Meter(link, "raw", "protected"), Decoder("h264")
     while True:
         try:
             pair: Pair = from_stream.recv()
@@ -58,7 +58,7 @@ async def compare(link: Link, from_stream: Connection) -> None:
 
 async def check(link: Link) -> None:
     """Read a camera that the page sends. Nothing goes back but receipts and readings."""
-    meter, decoder, clock = _Meter(link, "camera"), Decoder(), Clock()
+    meter, decoder, clock = _Meter(link, "camera"), Decoder("vp8"), Clock()
     link.send({"type": "ready"})
     async for chunk in link:
         assert isinstance(chunk, Chunk)

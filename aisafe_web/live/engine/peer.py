@@ -52,6 +52,8 @@ class Peer:
 
     async def answer(self, offer: str) -> str:
         await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
+        if self._video.mid is None:
+            raise ValueError("The offer has no video.")
         await self._connection.setLocalDescription(await self._connection.createAnswer())
         return self._connection.localDescription.sdp
 

@@ -38,7 +38,7 @@ class _Stream:
         self, link: Link, tasks: asyncio.TaskGroup, pump: Pump, ice_servers: list[dict[str, Any]]
     ) -> None:
         self._link, self._tasks, self._pump, self._ice_servers = link, tasks, pump, ice_servers
-        self._decoder, self._gate = Decoder(), Gate(pump.encoder.request_keyframe)
+        self._decoder, self._gate = Decoder("h264"), Gate(pump.encoder.request_keyframe)
         self._peer: Peer | None = None
         self._webrtc: asyncio.Task[None] | None = None
 

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from processing.pulse.sample import sample_pictures
 from tests.aisafe_web.live import rig
+from tests.aisafe_web.live.plain_tab import PlainTab
 from tests.aisafe_web.serving import Server, eventually
 
 MARKED = (sys.executable, "-P", str(Path(__file__).with_name("marked.py")))
@@ -42,7 +43,7 @@ def server(tmp_path_factory, network):
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory, network):
     def pictures():  # six whole beats, so that the pulse carries on when the camera loops
-        for rgb in sample_pictures(lambda t: 2 * np.pi * TRUE_BPM / 60 * t, 4, RATE, SIDE_PX, 0):
+        for rgb in sample_pictures(lambda t: 2 * np.pi * TRUE_BPM / 60 * t, 4, RATE, SIDE_PX):
             rgb[:16, :16] = 0
             yield av.VideoFrame.from_ndarray(rgb, "rgb24")
 
@@ -103,7 +104,8 @@ def reads(page, side, bpm):
     expect(page.locator(f"#live-{side}-rate")).to_have_text(re.compile(f"^({near}) bpm$"))
 
 
-def test_the_set_rate_shows_and_the_true_one_only_when_asked_for(live, network):
+def test_the_set_rate_shows_in_page_and_call_and_the_true_one_only_when_asked_for(live, network):
+    live.evaluate("(link) => void (window.output = open(link))", rig.make_link(live))
     said = []
     live.on("websocket", lambda socket: socket.on("framereceived", lambda f: said.append(f)))
     expect(live.get_by_text("raw video reaches this server")).to_be_visible()
@@ -121,6 +123,14 @@ def test_the_set_rate_shows_and_the_true_one_only_when_asked_for(live, network):
 
     live.get_by_label("Heart rate to show").fill("125")
     live.get_by_label("Heart rate to show").blur()
+    # What OBS does: the output page becomes a camera.
+    live.evaluate("""() => {
+      const canvas = output.document.querySelector("canvas");
+      navigator.mediaDevices.getUserMedia = async () => canvas.captureStream();
+    }""")
+    live.get_by_role("button", name="Check").click()
+    passed = re.compile(r"shows the protected picture\. .*: 12\d bpm")
+    expect(live.locator("#live-check-result")).to_contain_text(passed)
     reads(live, "protected", 125)
     live.set_viewport_size({"width": 360, "height": 740})
     live.wait_for_function("() => document.documentElement.scrollWidth <= 360")
@@ -196,21 +206,64 @@ def test_a_second_stream_is_busy_until_the_first_tab_closes(live, network, serve
     start(second, network)
 
 
-def test_check_my_call_tells_the_protected_picture_from_the_real_camera(live, network):
-    live.evaluate("(link) => void (window.output = open(link))", rig.make_link(live))
+def test_check_my_call_is_not_fooled_by_a_real_camera_at_the_set_rate(live, network):
+    output = output_of(live)
+    live.get_by_label("Heart rate to show").fill(str(TRUE_BPM))
     start(live, network)
-    result = live.locator("#live-check-result")
+    shows(output, "marked")
     live.get_by_role("button", name="Check").click()
-    expect(result).to_contain_text("Not protected")
-    assert "bpm" not in result.inner_text()
+    expect(live.locator("#live-check-result")).to_contain_text("Not protected")
+    shows(output, "marked")
+    output.close()
 
-    # What OBS does: the output page becomes a camera.
-    live.evaluate("""() => {
-      const canvas = output.document.querySelector("canvas");
-      navigator.mediaDevices.getUserMedia = async () => canvas.captureStream();
+    verdict = "async (found) => (await import('/static/live/check.js')).verdict(found)"
+    real = {"reading": {"state": "readable", "bpm": 90}, "bpm": 65}
+    for follows, tone in {False: "error", None: "warning", True: "warning"}.items():
+        hidden, shown = (
+            live.evaluate(verdict, real | {"follows": follows, "reveal": reveal})
+            for reveal in (False, True)
+        )
+        assert (hidden[0], "90" in hidden[1], "90 bpm" in shown[1]) == (tone, False, True)
+
+
+@pytest.mark.parametrize("transport", ["WebRTC", "WebSocket"])
+def test_a_hidden_tab_keeps_streaming(live, network, server, cookies, transport):
+    network.plug(transport == "WebRTC")
+    output = output_of(live)
+    with PlainTab(live, server.url + "/live/", cookies) as tab:
+        eventually(lambda: tab.evaluate("!!document.querySelector('#live-toggle')?.onclick"))
+        tab.evaluate("document.querySelector('#live-size').add(new Option('', '224x224', 1, 1))")
+        tab.evaluate("document.querySelector('#live-toggle').click()")
+        shows(output, "marked")
+        tab.hide()
+        eventually(lambda: tab.evaluate("document.hidden"))
+        output.evaluate("""() => {
+          const { drawImage } = CanvasRenderingContext2D.prototype;
+          window.drawn = [];
+          CanvasRenderingContext2D.prototype.drawImage = function (frame, ...place) {
+            drawn.push(frame.timestamp);
+            drawImage.call(this, frame, ...place);
+          };
+        }""")
+        # Timers in a hidden tab run once a second, so frames this close did not wait for one.
+        close = "drawn.filter((stamp, i) => stamp - drawn[i - 1] < 500_000).length"
+        output.wait_for_function(f"() => {close} >= 25")
+    output.close()
+
+
+def test_video_that_is_not_video_and_a_senseless_offer_are_answered(live):
+    said = live.evaluate("""async () => {
+      const { LiveSocket } = await import("/static/live/socket.js");
+      const said = [];
+      return new Promise((resolve) => {
+        const socket = new LiveSocket("camera", { type: "start", bpm: 65 }, {
+          ready: () => socket.say({ type: "offer", sdp: "no offer at all" }),
+          answer: ({ sdp }) => said.push(sdp) && socket.sendBytes(new Uint8Array(200).fill(7)),
+          closed: (reason) => resolve([...said, reason?.message]),
+        });
+      });
     }""")
-    live.get_by_role("button", name="Check").click()
-    expect(result).to_contain_text(re.compile(r"shows the protected picture\. .*: 6\d bpm"))
+    assert said == [None, "The camera's video could not be decoded. Start it again."]
 
 
 def test_a_blocked_or_missing_camera_and_plain_http_each_say_what_to_do(live, server):
@@ -225,7 +278,9 @@ def test_a_blocked_or_missing_camera_and_plain_http_each_say_what_to_do(live, se
     expect(live.get_by_role("alert")).to_contain_text("Plug it in")
 
     cookies = [cookie | {"domain": INSECURE_HOST} for cookie in live.context.cookies()]
-    live.context.add_cookies(cookies)
-    live.goto(server.url.replace("127.0.0.1", INSECURE_HOST) + "/live/")
-    expect(live.get_by_role("alert")).to_contain_text("HTTPS")
-    expect(live.get_by_role("button", name="Start the camera")).to_be_disabled()
+    with live.context.browser.new_context() as context:  # Chromium logs an error of its own here
+        context.add_cookies(cookies)
+        plain = context.new_page()
+        plain.goto(server.url.replace("127.0.0.1", INSECURE_HOST) + "/live/")
+        expect(plain.get_by_role("alert")).to_contain_text("HTTPS")
+        expect(plain.get_by_role("button", name="Start the camera")).to_be_disabled()

@@ -3,6 +3,7 @@
 python -m benchmarks.cloak_large SAMPLES JUDGES [--timing]
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,7 +24,7 @@ CLIPS = ("hands-hevc.mp4", "talking-66bpm.mp4", "dim-54bpm.mp4", "still-53bpm.mp
 FRAMES = 3
 SITE_PX = 1080
 LARGE_PX = 4032  # the longer side of a 12-megapixel photo
-RUNS = 3
+RUNS = 2
 
 
 def resized(image: Image.Image, longer_px: int) -> Image.Image:
@@ -74,13 +75,14 @@ def show_timing(samples: Path, scratch: Path) -> None:
     small = sorted((samples / "photos/person-20").iterdir())
     for name, paths in (("12 megapixels", [large]), ("1 face", small[:1]), ("4 photos", small)):
         command = [Path(sys.executable).with_name("aisafe"), "cloak", *paths, "--overwrite"]
-        times_s = []
+        times_s, cpu_before_s = [], sum(os.times()[2:4])
         for _ in range(RUNS):
             start_s = time.perf_counter()
             options = ("--keep-unprotected", "--out", scratch / "timed")
             subprocess.run([*command, *options], check=True, capture_output=True)
             times_s.append(round(time.perf_counter() - start_s, 2))
-        print(f"{name}, the whole command: {times_s} s")
+        cpu_s = (sum(os.times()[2:4]) - cpu_before_s) / RUNS
+        print(f"{name}, the whole command: {times_s} s, and {cpu_s:.2f} CPU seconds")
     rgb = pixels(small[0])
     canvases, generator = [Canvas.cut(rgb, subject(rgb)[1])], Generator().to(device())
     times_ms = []

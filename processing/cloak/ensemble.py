@@ -25,7 +25,6 @@ FIRST_STEP, LAST_STEP = 0.6, 0.4  # as shares of the budget
 MOMENTUM = 0.4
 AVERAGING = 0.85  # the result is a running mean of the steps, which removes their noise
 SURVIVING = 0.7  # the share of a cloak that is counted on to reach another recogniser
-COLOUR = 0.6  # a tint shows more than a shadow does
 SAME_PERSON, PERHAPS_SAME = 0.915, 0.885  # dlib cosines: to pool identities, and to push apart
 OWN_SHARE = 0.1  # of the identity to leave; the rest is the mean of the person's photos
 CLEAR, MARGIN = 0.15, 0.5  # the extra push on a face that is within this margin of still matching
@@ -38,11 +37,14 @@ class Recipe:
     max_blur_px: float  # a faint cloak that also had to outlast a blur would fool nobody
     smoothing_px: float
     apart: float  # more unlinks more of a person's cloaked photos, and protects each one less
+    colour: float = 0.6  # a tint shows more than a shadow does, and carries over less
 
 
 RECIPES = {
     "low": Recipe(STRENGTHS_DB["low"], max_blur_px=0.6, smoothing_px=0.55, apart=0.4),
-    "medium": Recipe(STRENGTHS_DB["medium"], max_blur_px=2.2, smoothing_px=0.75, apart=0.95),
+    "medium": Recipe(
+        STRENGTHS_DB["medium"], max_blur_px=1.6, smoothing_px=0.92, apart=0.95, colour=0.45
+    ),
     "high": Recipe(STRENGTHS_DB["high"], max_blur_px=2.2, smoothing_px=0.9, apart=0.8),
 }
 
@@ -156,7 +158,7 @@ def _descend(canvases: list[Canvas], goals: list[_Goal], recipe: Recipe) -> Iter
     weights = canvas.windows(canvases) * canvas.texture_weights(pictures)
     # A small face has too few pixels to hold the canvas's finest detail.
     smoothing = canvas.each([max(recipe.smoothing_px, 0.6 * c.zoom) for c in canvases])
-    colour = canvas.each([0.0 if c.is_grey else COLOUR for c in canvases])
+    colour = canvas.each([0.0 if c.is_grey else recipe.colour for c in canvases])
     repeats = max(MIN_VIEWS, MIN_BATCH // len(canvases))
     change, velocity, mean = (torch.zeros_like(pictures) for _ in range(3))
     for stride in np.linspace(FIRST_STEP, LAST_STEP, STEPS):

@@ -28,6 +28,7 @@ UNFILTERED = (sys.executable, "-P", str(Path(__file__).with_name("live_unfiltere
 class Pace:
     fps: float
     delay_ms: float  # the median, from the camera's track to the protected one, by frame number
+    quickest_ms: float  # the 5th percentile, which a queue raises and a busy machine hardly does
     slowest_ms: float  # the 99th percentile
     longest_gap_ms: float
     load: float
@@ -107,5 +108,6 @@ def pace(page: Any, seconds: float) -> Pace:
         if len(sent := raw[(raw[:, 0] == number) & this_lap, 1]):
             delays.append(at - sent[-1])
     gaps = np.diff(protected[:, 1])
-    figures = 1000 / gaps.mean(), *np.quantile(delays, (0.5, 0.99)), gaps.max(), os.getloadavg()[0]
+    quantiles = np.quantile(delays, (0.5, 0.05, 0.99))
+    figures = 1000 / gaps.mean(), *quantiles, gaps.max(), os.getloadavg()[0]
     return Pace(*(round(float(figure), 1) for figure in figures))

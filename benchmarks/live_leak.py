@@ -10,10 +10,10 @@ import argparse
 import json
 import subprocess
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from importlib import import_module
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ import av
 import numpy as np
 
 from benchmarks.live_bench import OFF, TRANSPORTS, Bench, bench, filtered, stop
+from processing.pulse.live.rates import CALM_BPM
 from tests.aisafe_web.live import rig
 
 LEAD_S = {"WebRTC": 3, "WebSocket": 6}  # of black, while the transport connects
@@ -33,6 +34,14 @@ SAVE = """() => {
   link.click();
   return kept.splice(0).map(({ number, format }) => [number, format]);
 }"""
+
+
+@dataclass(frozen=True)
+class Take:
+    case: Any
+    target: float | None
+    file: Path
+    held: float
 
 
 def ffmpeg(source: Path | str, target: Path, *options: str) -> Path:
@@ -87,39 +96,53 @@ def through_a_call(video: Path) -> Path:
     vp8 = ("-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "-6", "-g", "3000")
     rate = ("-b:v", "1M", "-minrate", "1M", "-maxrate", "1M", "-bufsize", "1M")
     sent = ffmpeg(video, video.with_suffix(".webm"), *shrink, *vp8, *rate)
-    return ffmpeg(sent, video.with_stem("call"), "-s", f"{width}x{height}", *LOSSLESS)
+    return ffmpeg(sent, video.with_suffix(".call.mp4"), "-s", f"{width}x{height}", *LOSSLESS)
+
+
+def prepare(judge: Any, spec: str, stem: Path) -> Any:
+    """Return the judge's case for one of its clips, with a pulse implanted if none is known."""
+    clip, _, known = spec.partition(":")
+    video = str(as_webcam(clip, stem.with_suffix(".mp4")))
+    if known:
+        return judge.Case(video, float(known), *judge.face_grid.track(video))
+    random = np.random.default_rng()
+    bpm = float(random.integers(CALM_BPM + judge.APART_BPM, 111))
+    return judge.implant(video, bpm, str(stem.with_suffix(".implanted.mp4")), random)
+
+
+def record_all(at: Bench, cases: list[Any], transport: str, show: str) -> list[Take]:
+    takes = []
+    target = None if show in ("remove", "off") else float(show)
+    for case in cases:
+        file = Path(f"{case.video}.{transport}-{show}.mp4")
+        held = record(at, case, transport, OFF if show == "off" else target, file)
+        takes.append(Take(case, target, file, held))
+    return takes
+
+
+def report(judge: Any, name: str, takes: list[Take]) -> None:
+    held = round(float(np.mean([take.held for take in takes])), 3)
+    for where, passed_on in (("in the browser", Path), ("after a call", through_a_call)):
+        verdicts = [judge.judge(t.case, str(passed_on(t.file)), t.target) for t in takes]
+        leaks = [judge.pooled([verdict])["leak"] for verdict in verdicts]
+        figures = judge.pooled(verdicts) | {"held": held, "leak_by_clip": leaks}
+        print(f"{name}, {where}", json.dumps(figures), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--show", nargs="+", default=["65", "remove"])
+    parser.add_argument("--show", nargs="+", default=[str(CALM_BPM), "remove"])
     parser.add_argument("--over", nargs="+", choices=TRANSPORTS, default=TRANSPORTS)
     parser.add_argument("--rounds", type=int, default=1)
     args = parser.parse_args()
     sys.path.append(str(args.shared / "tools"))
     judge = import_module("pulse_judge")
-    random, verdicts = np.random.default_rng(), defaultdict(list)
     with bench() as at:
-        for spec in judge.STANDARD * args.rounds:
-            clip, _, known = spec.partition(":")
-            video = str(as_webcam(clip, at.folder / "clip.mp4"))
-            if known:
-                case = judge.Case(video, float(known), *judge.face_grid.track(video))
-            else:
-                bpm = float(random.integers(65 + judge.APART_BPM, 111))
-                case = judge.implant(video, bpm, str(at.folder / "implanted.mp4"), random)
-            for transport, show in ((t, show) for t in args.over for show in args.show):
-                target = None if show in ("remove", "off") else float(show)
-                got = at.folder / "received.mp4"
-                held = record(at, case, transport, OFF if show == "off" else target, got)
-                for where, file in (("browser", got), ("call", through_a_call(got))):
-                    name = f"{transport}, {show}, {where}"
-                    verdicts[name].append(judge.judge(case, str(file), target))
-                    figures = judge.pooled(verdicts[name][-1:]) | {"held": round(held, 3)}
-                    print(f"  {Path(clip).stem}: {name}", json.dumps(figures), flush=True)
-    for name, found in verdicts.items():
-        print(name, json.dumps(judge.pooled(found)))
+        specs = enumerate(judge.STANDARD * args.rounds)
+        cases = [prepare(judge, spec, at.folder / str(number)) for number, spec in specs]
+        for transport, show in product(args.over, args.show):
+            report(judge, f"{transport}, {show}", record_all(at, cases, transport, show))
 
 
 if __name__ == "__main__":

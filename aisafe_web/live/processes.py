@@ -31,6 +31,8 @@ _FORKS.set_forkserver_preload(
 
 def warm_up() -> None:
     """Begin importing the engine, without waiting for it."""
+    # Or the fork server would import from the current folder before the installed packages.
+    os.environ["PYTHONSAFEPATH"] = "1"
     multiprocessing.forkserver.ensure_running()
 
 
@@ -67,6 +69,7 @@ async def running(function: str, *args: Any) -> AsyncIterator[Link]:
     process = _FORKS.Process(target=_be, args=(function, theirs, args), daemon=True)
     link = await Link.over(ours)
     try:
+        warm_up()
         with theirs:
             await asyncio.to_thread(process.start)
         yield link

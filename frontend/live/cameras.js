@@ -25,7 +25,7 @@ export async function openCamera(id, [width, height] = []) {
   }
 }
 
-export const looksVirtual = ({ label }) => /virtual|obs|loopback|dummy/i.test(label);
+export const looksVirtual = ({ label }) => /virtual|\bobs\b|loopback|dummy/i.test(label);
 
 /** Fill a <select>. Cameras have no names until one has been allowed. */
 export async function listCameras(select, preferred) {

@@ -35,11 +35,11 @@ function watch() {
     if (reason?.type !== "refused") setTimeout(watch, RETRY_MS);
   };
   const receiver = new Receiver((frame) => {
-    problem.textContent = "";
     draw(frame);
     socket.say({ type: "taken" });
   }, () => closed());
   const socket = new LiveSocket("output", { type: "watch", secret: location.hash.slice(1) }, {
+    watching: () => (problem.textContent = ""),
     video: (bytes) => receiver.take(bytes),
     blink: ({ on }) => (darkUntil = on ? performance.now() + LONGEST_BLINK_MS : 0),
     closed,

@@ -59,6 +59,8 @@ function stop(problem = "") {
   running?.stream?.close();
   running?.track?.stop();
   running = null;
+  if (checked) tell(part("check-result"), "", ""); // it was about a stream that has ended
+  checked = null;
   play(part("raw"), null);
   toggle.textContent = "Start the camera";
   toggle.classList.add("primary");
@@ -94,7 +96,8 @@ async function start() {
 function chooseRate() {
   rate.disabled = part("remove").checked;
   part("remove-hint").hidden = !rate.disabled;
-  if (!rate.reportValidity()) return; // the last good setting stays in force
+  // The field must never show a rate other than the one in force.
+  rate.value = Math.min(Math.max(rate.value || rate.defaultValue, rate.min), rate.max);
   bpm = rate.disabled ? null : rate.valueAsNumber;
   running?.stream?.show(bpm);
 }

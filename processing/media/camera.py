@@ -16,7 +16,7 @@ from processing.media.reader import VideoReader
 from processing.tools import Source
 
 RATE_HZ = 30
-_BLACK = (16, 128, 128)
+_BLACK = np.array([16, 128, 128], np.uint8)
 
 
 def camera_frames(number: int, size: tuple[int, int]) -> Iterator[Frame]:
@@ -92,7 +92,7 @@ class VirtualCamera:
     def close(self) -> None:
         if self._camera is not None:
             pixels = self._camera.width * self._camera.height
-            self._camera.send(np.repeat(np.uint8(_BLACK), (pixels, pixels // 4, pixels // 4)))
+            self._camera.send(np.repeat(_BLACK, (pixels, pixels // 4, pixels // 4)))
             self._camera.close()
 
     def _open(self, size: tuple[int, int]) -> None:

@@ -93,6 +93,7 @@ class OutputSocket(WatchedSocket):
         self._secret, self.owner_id = secret, owner_id
         _viewers.append(self)
         self.holdings.callback(_viewers.remove, self)
+        await self.say({"type": "watching"})
 
 
 @database_sync_to_async

@@ -62,8 +62,7 @@ class Camera:
 async def watching(socket, owner):
     secret = await sync_to_async(OutputLink.issue)(owner)
     await socket.send_json_to({"type": "watch", "secret": secret})
-    while not any(viewer.owner_id == owner.pk for viewer in output._viewers):
-        await socket.receive_nothing(0.01)
+    assert "watching" in await heard(socket)
 
 
 @pytest.mark.parametrize("name", ["camera", "check"])

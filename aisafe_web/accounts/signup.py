@@ -1,10 +1,9 @@
-"""Sign-up is open to the first person, to the invited, and to all if the operator says so."""
+"""Sign-up is open for the first account, to the invited, and to all if the operator says so."""
 
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -12,8 +11,8 @@ from aisafe_web.accounts.models import Invitation, User
 
 
 def is_open(request: HttpRequest) -> bool:
-    people = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    return settings.OPEN_SIGNUP or not people.exists() or Invitation.valid(_code(request)).exists()
+    first = not User.objects.exists()
+    return settings.OPEN_SIGNUP or first or Invitation.valid(_code(request)).exists()
 
 
 def _code(request: HttpRequest) -> str:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
+from django.db import connection
 from django.utils import timezone
 
 from aisafe_web import storage
@@ -52,3 +53,6 @@ def sweep() -> None:
         for name in folders - {str(id) for id in model.objects.values_list("id", flat=True)}:
             storage.clear(f"{model.ROOT}/{name}")
     SessionStore.clear_expired()
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:  # deleted rows would linger in the write-ahead log
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

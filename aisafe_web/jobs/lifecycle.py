@@ -100,7 +100,7 @@ def delete(job: Job) -> None:
 
 def expire(job: Job) -> None:
     """Remove the original and all that would give it away. The results stay."""
-    storage.clear(job.folder, keep={file.key for file in job.public_files})
+    storage.clear(job.folder, keep={file.key for file in job.files.filter(private=False)})
     with transaction.atomic():
         _release_originals(job)
         job.files.filter(private=True).delete()

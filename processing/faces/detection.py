@@ -39,12 +39,6 @@ def load_models() -> None:
         network(model)
 
 
-def find_faces(rgb: np.ndarray, search_px: int = 640) -> list[Face]:
-    """Ask every detector, since each misses faces that another finds. The largest comes first."""
-    faces = distinct([*near_faces(rgb), *far_faces(rgb), *small_faces(rgb, search_px)])
-    return sorted(faces, key=lambda face: -face.size)
-
-
 def near_faces(rgb: np.ndarray) -> list[Face]:
     return _blazeface(catalogue.NEAR_FACES, rgb)
 

@@ -20,6 +20,7 @@ _OPEN_OPTIONS = {
 MIN_SIDE_PX = 32
 _USUAL_RATE = Fraction(30)
 _MISSING_END_S = 0.5  # headers overstate a length by a frame or a sound packet, never this much
+_MOST_STALLED = 16  # frames in a row that may be stamped too early; reordering reaches no further
 _LATE_START_S = 1.0  # broadcast and live recordings count from some earlier moment
 
 
@@ -76,7 +77,7 @@ class VideoReader:
 
     def frames(self, on_sound: Callable[[av.Packet], None] | None = None) -> Iterator[Frame]:
         """Yield frames of one size, at rising times that are whole ticks of `time_base`."""
-        size, last_tick = None, None
+        size, last_tick, stalled = None, None, 0
         step = max(round(1 / (self.rate * self.time_base)), 1)
         origin = round(self.origin_s / self.time_base)
         for picture in self._pictures(on_sound):
@@ -87,6 +88,12 @@ class VideoReader:
             # AVI has no times to show frames at, only their order, and FFmpeg guesses badly.
             stamp = picture.dts if self.is_avi else picture.best_effort_timestamp
             tick = 0 if stamp is None else stamp - origin
+            stalled = stalled + 1 if stamp is not None and tick < (last_tick or tick) - step else 0
+            if stalled > _MOST_STALLED:
+                raise BadInput(
+                    f"The timestamps of {self.name} start again near {self._end_s:.1f} s, as when "
+                    "two files are joined end to end. Export it again as one video."
+                )
             if last_tick is not None and tick <= last_tick:
                 tick = last_tick + (step if stamp is None else 1)
             last_tick = tick
@@ -101,25 +108,30 @@ class VideoReader:
 
     def _pictures(self, on_sound: Callable[[av.Packet], None] | None) -> Iterator[av.VideoFrame]:
         started = False
+        for packet in self._packets():
+            self._note(packet)
+            if packet.stream.type == "audio" and on_sound:
+                on_sound(packet)
+            if packet.stream is self.stream:
+                pictures = self._decode(packet, started)
+                started = started or bool(pictures)
+                yield from pictures
+        yield from self._decode(None, started)
+
+    def _packets(self) -> Iterator[av.Packet]:
+        """Leave out empty packets: they repeat a frame, but a decoder takes one for the end."""
         try:
-            for packet in self.container.demux():
-                if packet.size:
-                    self._note(packet)
-                if packet.stream.type == "audio" and on_sound and packet.size:
-                    on_sound(packet)
-                # An empty packet repeats a frame, but the decoder would take it for the end.
-                if packet.stream is self.stream and packet.size:
-                    try:
-                        pictures = self.stream.decode(packet)
-                    except av.InvalidDataError:
-                        if started:
-                            raise
-                        continue  # a recording may start between keyframes
-                    started = started or bool(pictures)
-                    yield from pictures
-            yield from self.stream.decode(None)
+            yield from (packet for packet in self.container.demux() if packet.size)
         except av.FFmpegError as error:
             raise self._cut_off() from error
+
+    def _decode(self, packet: av.Packet | None, started: bool) -> list[av.VideoFrame]:
+        try:
+            return self.stream.decode(packet)
+        except av.FFmpegError as error:
+            if started:
+                raise self._cut_off() from error
+            return []  # a recording may start between keyframes
 
     def _note(self, packet: av.Packet) -> None:
         self._position = max(self._position, (packet.pos or 0) + packet.size)

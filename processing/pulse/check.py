@@ -23,6 +23,8 @@ TOLERATED, TOLERATED_IN_A_REGION = 0.25, 0.55  # a share that is surely above th
 VOUCHED = 0.35  # a share above this is never called protected, however unsure it is
 FALSE_ALARM_RATE = 0.01
 _SURE = 2.33  # standard errors: a one-sided 1%, for an edit that is right at the tolerance
+_SURE_OF_A_PART = 3.1  # 0.1%, since each region and each window is tested
+_LEAST_JUDGED = 0.8  # of a face's frames, for a verdict on all of them
 _ABLE = 4.0  # standard errors by which a reader must see the original's pulse, to have a say
 _ENCODER_KEEPS = (0.6, 1.0)  # of the cover
 
@@ -40,9 +42,6 @@ class FaceCheck:
 class _Kept:
     share: float
     error: float
-
-    def exceeds(self, tolerated: float) -> bool:
-        return self.share - _SURE * self.error > tolerated
 
 
 def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
@@ -67,15 +66,27 @@ def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
     if kept is None:
         reason = "No pulse could be read in the original, so there is nothing to compare with."
         return outcome(Verdict.UNVERIFIED, reason)
-    if kept.exceeds(TOLERATED):
+    if kept.share - _SURE * kept.error > TOLERATED:
         reason = f"{min(kept.share, 1):.0%} of the real pulse is still in the face."
         return outcome(Verdict.NOT_PROTECTED, reason, kept)
     for index, name in enumerate(REGIONS):
         local = _kept(seen[:, index], left[:, index], errors[:, index])
-        if local and local.exceeds(TOLERATED_IN_A_REGION):
+        if local and local.share - _SURE_OF_A_PART * local.error > TOLERATED_IN_A_REGION:
             return outcome(Verdict.NOT_PROTECTED, f"The real pulse is still in the {name}.", kept)
+    for window, view in zip(originals, views, strict=True):
+        local = _kept(*(part[None] for part in view))
+        if local and local.share - _SURE_OF_A_PART * local.error > TOLERATED:
+            reason = f"The real pulse is still there from {window.times_s[0]:.0f} s."
+            return outcome(Verdict.NOT_PROTECTED, reason, kept)
     if kept.share > VOUCHED:
         reason = "The video is too short or restless to tell whether the real pulse is gone."
+        return outcome(Verdict.UNVERIFIED, reason, kept)
+    judged = sum(len(w.times_s) for w, view in zip(originals, seen, strict=True) if view.any())
+    if judged < _LEAST_JUDGED * len(rows):
+        reason = (
+            f"The real pulse is gone wherever it could be read, but that is only "
+            f"{judged / len(rows):.0%} of the time that the face is in view."
+        )
         return outcome(Verdict.UNVERIFIED, reason, kept)
     return outcome(Verdict.PROTECTED, "The real pulse was readable before, and is gone.", kept)
 

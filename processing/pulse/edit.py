@@ -9,7 +9,7 @@ import numpy as np
 from processing.errors import BadInput
 from processing.media.filtering import VideoFilter, Written, filter_video
 from processing.pulse.beats import Beat, CopiedBeat, SteadyBeat
-from processing.pulse.check import FALSE_ALARM_RATE, FaceCheck, check_face
+from processing.pulse.check import FALSE_ALARM_RATE, VOUCHED, FaceCheck, check_face
 from processing.pulse.guard import Plan, PulseGuard
 from processing.pulse.read import read_trace
 from processing.pulse.reading import Reading
@@ -18,7 +18,8 @@ from processing.pulse.traces import Recorder, Trace, retrace, trace_faces
 from processing.tools import Progress, Report, Result, ResultFile, Source, Verdict, no_progress
 
 _CHECK_SHARE = 0.2  # of a job's time
-_SAME_PULSE = 0.9  # a correlation that two different hearts do not keep up
+_SAME_PULSE = 0.8  # a correlation that two pulses reach only at the same rate
+_SUSPECT = 0.5  # so much of the pulse earns a second attempt, even where noise may explain it
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,21 @@ class _Attempt:
     checks: list[FaceCheck]  # one for each trace, or none
 
     @property
-    def leaks(self) -> bool:
-        return any(check.verdict is Verdict.NOT_PROTECTED for check in self.checks)
+    def is_suspect(self) -> bool:
+        return any(
+            check.verdict is Verdict.NOT_PROTECTED or (check.kept or 0) > _SUSPECT
+            for check in self.checks
+        )
+
+    def after(self, earlier: "_Attempt") -> "_Attempt":
+        """A leak that an earlier attempt proved stands, unless this one is shown to be free of it."""
+        checks = [
+            replace(new, verdict=old.verdict, reason=old.reason)
+            if old.verdict is Verdict.NOT_PROTECTED and (new.kept is None or new.kept > VOUCHED)
+            else new
+            for old, new in zip(earlier.checks, self.checks, strict=True)
+        ]
+        return replace(self, checks=checks)
 
 
 def edit_pulse(
@@ -46,32 +60,38 @@ def edit_pulse(
     reference = _reference(like, progress) if like else None
     plan = _plan(options, reference)
     target = folder / "protected.mp4"
-    attempt = _attempt(video, target, options, plan, progress, "Protecting the video")
+    first = attempt = _attempt(video, target, options, plan, progress, "Protecting the video")
     notes = []
-    if attempt.leaks and options.method == "guard":
+    if first.is_suspect and options.method == "guard":
         plan = replace(plan, thorough=True)
         attempt = _attempt(video, target, options, plan, progress, "Trying again, more strongly")
-        notes.append("The first attempt left some pulse, so a stronger edit was made.")
+        attempt = attempt.after(first)
+        notes.append("The first attempt seemed to leave some pulse, so a stronger edit was made.")
     verdict, summary = _verdict(video, attempt, options, reference)
+    faces = _describe_faces(attempt)
     report = {
         "mode": "copy" if like else "set" if options.bpm else "remove",
-        "target_bpm": reference.bpm if reference else options.bpm,
+        "target_bpm": options.bpm,
         "video": _describe_video(attempt.written, video, target),
         "false_alarm_rate": FALSE_ALARM_RATE if attempt.checks else None,
         "notes": [*attempt.written.notes, *notes, *_absent_people(plan, attempt.traces)],
-        "faces": _describe_faces(attempt),
+        # Unless all is protected, a reading of the result may be the true rate.
+        "faces": faces if verdict is Verdict.PROTECTED else [f | {"after": None} for f in faces],
     }
-    before = [
-        {"face": trace.person, **check.before.describe()}
-        for trace, check in zip(attempt.traces, attempt.checks, strict=False)
-    ]
-    thumbnails = {str(trace.person): trace.thumbnail for trace in attempt.traces}
-    private = {"before": before, "thumbnails": thumbnails}
+    private = {
+        "target_bpm": reference.bpm if reference else options.bpm,
+        "faces": faces,
+        "before": [
+            {"face": trace.person, **check.before.describe()}
+            for trace, check in zip(attempt.traces, attempt.checks, strict=False)
+        ],
+        "thumbnails": {str(trace.person): trace.thumbnail for trace in attempt.traces},
+    }
     anyway = options.method == "paper"
     if verdict is Verdict.NOT_PROTECTED and not anyway:
         target.unlink()
         return Result(summary, report, (), verdict, private)
-    return Result(summary, report, (ResultFile(target),), verdict, private, anyway)
+    return Result(summary, report, (ResultFile(target),), verdict, private, delivered_anyway=anyway)
 
 
 def _reference(like: Source, progress: Progress) -> Reading:
@@ -136,13 +156,13 @@ def _verdict(
         return Verdict.NOT_PROTECTED, (
             f"No face or skin was found in {video.name}, so there is nothing to protect."
         )
-    if options.no_check:
-        return Verdict.UNVERIFIED, "The video was edited. The check was skipped, as you asked."
-    if reference and any(_same_pulse(reference, check.before) for check in checks):
+    if reference and any(_same_pulse(reference, read_trace(trace)) for trace in attempt.traces):
         return Verdict.NOT_PROTECTED, (
             "The reference has this video's own pulse, so copying it hides nothing. "
             "Choose another recording."
         )
+    if options.no_check:
+        return Verdict.UNVERIFIED, "The video was edited. The check was skipped, as you asked."
     for verdict, opening in (
         (Verdict.NOT_PROTECTED, "The video is not protected."),
         (Verdict.UNVERIFIED, "The video was edited, but the check cannot vouch for all of it."),
@@ -151,16 +171,24 @@ def _verdict(
             if check.verdict is verdict:
                 who = f"Face {trace.person}: " if len(checks) > 1 else ""
                 return verdict, f"{opening} {who}{check.reason}"
-    whose = "The real pulse" if len(checks) == 1 else f"The real pulse of all {len(checks)} faces"
-    return Verdict.PROTECTED, f"{whose} was readable in the original, and is gone from the result."
+    faces = "the face" if len(checks) == 1 else f"all {len(checks)} faces"
+    return Verdict.PROTECTED, f"The real pulse could be read in {faces} before, and is now gone."
 
 
 def _same_pulse(first: Reading, second: Reading) -> bool:
-    count = min(len(first.waveform), len(second.waveform))
-    if second.bpm is None or not count:
+    """Compare them at every shift that overlaps most of the shorter, as one may be trimmed."""
+    if second.bpm is None:
         return False
-    one, other = first.waveform[:count].real, second.waveform[:count].real
-    return bool(one @ other > _SAME_PULSE * np.linalg.norm(one) * np.linalg.norm(other))
+    one, other = first.waveform.real, second.waveform.real
+
+    def sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        size = len(left) + len(right) - 1
+        return np.fft.irfft(np.fft.rfft(left, size) * np.fft.rfft(right[::-1], size), size)
+
+    ones, others = np.ones_like(one), np.ones_like(other)
+    enough = sums(ones, others) > 0.7 * min(len(one), len(other))
+    energies = (sums(one**2, others) * sums(ones, other**2))[enough]
+    return bool(np.any(sums(one, other)[enough] > _SAME_PULSE * np.sqrt(abs(energies))))
 
 
 def _absent_people(plan: Plan, traces: Sequence[Trace]) -> list[str]:

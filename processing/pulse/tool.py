@@ -118,7 +118,9 @@ def _rate(reading: Report) -> str:
 
 def _describe_edit(result: Result) -> str:
     lines = [f"{result.verdict}: {result.summary}"]
-    for before, face in zip(result.private_report["before"], result.report["faces"], strict=False):
+    for before, face in zip(
+        result.private_report["before"], result.private_report["faces"], strict=False
+    ):
         kept = "" if face["kept"] is None else f"; {face['kept']:.0%} of the real pulse is left"
         lines.append(
             f"Face {face['face']}: {_rate(before)} before, {_rate(face['after'])} after{kept}"

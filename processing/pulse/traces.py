@@ -55,7 +55,8 @@ class Trace:
 
     def _lost(self) -> list[list[float]]:
         held = np.append(self.times_s[~self.rows["lost"]], self.times_s[-1])
-        gaps = np.flatnonzero(np.diff(held) > _GAP_S)
+        missed = np.diff(np.append(self.rows["frame"][~self.rows["lost"]], self.rows["frame"][-1]))
+        gaps = np.flatnonzero((np.diff(held) > _GAP_S) & (missed > 1))
         return [[round(float(held[gap]), 1), round(float(held[gap + 1]), 1)] for gap in gaps]
 
 

@@ -18,11 +18,11 @@ TO_LEVEL = 1 / (2j * np.pi * HZ)  # from the spectrum of changes to that of the 
 FAINTEST = 0.0004  # a fifth of the faintest real pulse measured; codecs make tones below this
 _CLEAR_STEP = 10
 _BREAK_S = 1.0
+_LEAST_RATE_HZ = 7  # with fewer frames a second, a fast pulse would be read as a slow one
 
 
 @dataclass(frozen=True)
 class Window:
-    rows: slice
     times_s: np.ndarray
     skin: np.ndarray  # by region, in cells
     changes: np.ndarray  # frame, region, RGB
@@ -81,8 +81,8 @@ def windows(times_s: np.ndarray, skin: np.ndarray, changes: np.ndarray) -> Itera
     breaks = np.flatnonzero(np.diff(times_s) > _BREAK_S) + 1
     for start, stop in pairwise([0, *breaks, len(times_s)]):
         length_s = times_s[stop - 1] - times_s[start]
-        if length_s < SHORTEST_S:
+        if length_s < SHORTEST_S or stop - start < _LEAST_RATE_HZ * length_s:
             continue
         edges = np.linspace(start, stop, int(np.ceil(length_s / LONGEST_S - 0.1)) + 1).astype(int)
         for rows in (slice(*pair) for pair in pairwise(edges)):
-            yield Window(rows, times_s[rows], skin[rows].mean(0, np.float32), changes[rows])
+            yield Window(times_s[rows], skin[rows].mean(0, np.float32), changes[rows])

@@ -38,10 +38,10 @@ def test_sign_up_closes_after_the_first_person(client):
     assert b"aisafe invite" in client.get("/accounts/signup/").content
 
 
-def test_an_account_made_for_a_token_leaves_sign_up_open():
+def test_an_account_made_for_a_token_closes_sign_up_too():
     assert token_works(operator.issue_token("script"))
     assert not can_log_in("script", "")
-    assert sign_up("first")
+    assert not sign_up("first")
 
 
 def test_the_operator_can_open_sign_up(owner, settings):

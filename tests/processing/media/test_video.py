@@ -200,6 +200,13 @@ def test_a_file_that_was_cut_off_is_refused(made, name):
         copied(path)
 
 
+def test_two_files_joined_end_to_end_are_refused_and_not_squeezed(made):
+    path = made("joined.ts", X264)
+    path.write_bytes(2 * path.read_bytes())
+    with pytest.raises(BadInput, match="start again"):
+        copied(path)
+
+
 def test_a_playlist_is_not_followed(original, tmp_path):
     (tmp_path / "private.mp4").write_bytes(original.read_bytes())
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile private.mp4\n")

@@ -13,6 +13,8 @@ from processing.pulse.tool import EditOptions
 from processing.tools import Verdict
 from tests import videos
 
+pytestmark = pytest.mark.usefixtures("repeatable")
+
 
 @pytest.fixture
 def run(tmp_path):
@@ -59,7 +61,7 @@ def test_the_result_looks_the_same(run, beating):
 def test_a_set_rate_is_what_a_reader_finds(run, beating):
     result = run(beating, bpm=130.0)
     assert videos.strongest_bpm(videos.hue_of(frames_of(result))) == pytest.approx(130, abs=3)
-    assert result.report["faces"][0]["after"]["bpm"] == pytest.approx(130, abs=3)
+    assert result.private_report["faces"][0]["after"]["bpm"] == pytest.approx(130, abs=3)
 
 
 def test_setting_the_true_rate_does_not_fail_and_so_give_it_away(run, beating):
@@ -69,13 +71,20 @@ def test_setting_the_true_rate_does_not_fail_and_so_give_it_away(run, beating):
 def test_a_reference_pulse_is_copied_and_outlasts_the_reference(run, beating, tmp_path, no_decoys):
     reference = videos.write(tmp_path / "reference.mp4", videos.pictures(110, seconds=6))
     hue = videos.hue_of(frames_of(run(beating, like=reference)))
-    assert np.corrcoef(hue[:180], np.sin(steady(110)(np.arange(180) / 30)))[0, 1] > 0.6
+    assert (
+        np.corrcoef(np.diff(hue[:180]), np.diff(np.sin(steady(110)(np.arange(180) / 30))))[0, 1]
+        > 0.6
+    )
     assert videos.strongest_bpm(hue[150:]) == pytest.approx(110, abs=5)
 
 
-def test_copying_a_videos_own_pulse_is_not_protection(run, beating):
-    result = run(beating, like=beating)
+def test_copying_a_videos_own_pulse_is_not_protection(run, beating, tmp_path):
+    videos.ffmpeg(
+        "-ss", 0.4, "-i", beating.path, "-crf", 10, "-preset", "ultrafast", tmp_path / "cut.mp4"
+    )
+    result = run(beating, like=videos.source(tmp_path / "cut.mp4"), no_check=True)
     assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
+    assert result.public_report["target_bpm"] is None
 
 
 def test_a_reference_without_a_pulse_is_refused(run, beating, photo):
@@ -157,6 +166,34 @@ def test_the_check_catches_a_plain_re_encode(run, beating, monkeypatch, no_decoy
     result = run(beating)
     assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
     assert not list(tmp_path.iterdir())
+    assert result.public_report["faces"][0]["after"] is None
+
+
+def test_one_unedited_stretch_of_a_long_video_is_caught(run, tmp_path, monkeypatch, no_decoys):
+    add = guard.Painter.add
+    monkeypatch.setattr(
+        guard.Painter, "add", lambda self, f, *rest: add(self, f, *rest) if f.time_s < 32 else f
+    )
+    frames = videos.sample_pictures(steady(72), 48, rate=10, side_px=videos.SIDE_PX, seed=7)
+    result = run(videos.write(tmp_path / "long.mp4", frames, rate=10))
+    assert result.verdict is Verdict.NOT_PROTECTED
+
+
+def test_a_face_that_is_mostly_in_shots_too_short_to_check_is_unverified(run, tmp_path):
+    def shots():
+        for index, picture in enumerate(videos.pictures(seconds=17, seed=8)):
+            yield 0 * picture if index > 240 and index % 135 > 100 else picture
+
+    result = run(videos.write(tmp_path / "shots.mp4", shots()))
+    assert result.verdict is Verdict.UNVERIFIED
+
+
+def test_too_few_frames_a_second_give_no_reading(run, tmp_path):
+    frames = videos.sample_pictures(steady(72), 30, rate=2, side_px=videos.SIDE_PX)
+    result = run(videos.write(tmp_path / "slides.mp4", frames, rate=2))
+    assert result.verdict is Verdict.UNVERIFIED
+    assert result.private_report["before"][0]["bpm"] is None
+    assert result.report["faces"][0]["lost_s"] == []
 
 
 def test_the_check_catches_a_cover_with_nothing_cancelled(run, beating, monkeypatch):
@@ -187,10 +224,11 @@ def test_without_a_pulse_to_compare_with_the_verdict_is_unverified(run, photo):
 
 def test_the_papers_method_shows_its_rate_leaks_and_is_delivered_anyway(run, beating):
     result = run(beating, method="paper", bpm=130.0)
-    change = frames_of(result) - videos.decoded(beating.path).astype(float)
-    assert videos.strongest_bpm(change[:, 100:135, 95:145, 1].mean((1, 2))) == pytest.approx(
-        130, abs=3
+    was, now = (
+        videos.amplitude(frames[:, 100:135, 95:145, 1].mean((1, 2)), 130)
+        for frames in (videos.decoded(beating.path), frames_of(result))
     )
+    assert now > 3 * was
     assert result.report["faces"][0]["kept"] > 0.35
     assert result.verdict is not Verdict.PROTECTED
     assert result.files

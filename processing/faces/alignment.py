@@ -21,7 +21,12 @@ TEMPLATE = np.array(
     [0.8596 + 0.2135j, 0.6461 + 0.2290j, 0.1206 + 0.2137j, 0.3341 + 0.2291j, 0.4901 + 0.6278j]
 )
 _SEARCH_PX = 200  # the landmarks are sought in a square of twice the face, at this size
-_MARGINS_PX = (42, 50, 57)  # around each box that dlib starts from; 50 gives the detector's own
+_STARTS = [  # the detector's own box is 50 to 150
+    dlib.rectangle(margin, margin - lift, _SEARCH_PX - margin, _SEARCH_PX - margin - lift)
+    for margin in (42, 50)
+    for lift in (0, 10, 20)
+]
+_LOWEST_EYES_PX = 88  # the eyes lie near 76
 
 
 @dataclass(frozen=True)
@@ -68,14 +73,17 @@ def landmark_model() -> dlib.shape_predictor:
 def align(rgb: np.ndarray, face: Face) -> AlignedFace:
     """Find the landmarks on an upright copy of the face, since dlib expects level eyes.
 
-    A box that fits badly can send dlib astray, so this takes the median from boxes of three sizes.
+    From a box that sits low, dlib takes nostrils or a mouth for the eyes. So it starts from several
+    boxes, and the median is taken of the answers whose eyes could belong in the detector's box.
     """
     rough = Pose(complex(face.x, face.y), complex(face.size * np.exp(1j * face.angle)))
     around = Framing(0j, 2.0)
     upright = crop(rgb, rough, around, _SEARCH_PX)
-    boxes = (dlib.rectangle(*[margin] * 2, *[_SEARCH_PX - margin] * 2) for margin in _MARGINS_PX)
-    answers = [[(p.x, p.y, 1) for p in landmark_model()(upright, box).parts()] for box in boxes]
-    x, y = rough.matrix(around, _SEARCH_PX) @ np.median(answers, axis=0).T
+    found = (landmark_model()(upright, box).parts() for box in _STARTS)
+    answers = np.array([[(part.x, part.y, 1) for part in parts] for parts in found])
+    eyes_px = answers[:, :4, 1].mean(axis=1)
+    likely = answers[eyes_px <= max(_LOWEST_EYES_PX, eyes_px.min())]
+    x, y = rough.matrix(around, _SEARCH_PX) @ np.median(likely, axis=0).T
     points = x + 1j * y
     (unit, origin), *_ = np.linalg.lstsq(np.column_stack([TEMPLATE, np.ones(5)]), points)
     landmarks = tuple(complex(point) for point in (points - origin) / unit)

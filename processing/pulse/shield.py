@@ -11,7 +11,7 @@ from processing.pulse.cancelling import Canceller
 from processing.pulse.cover import Decoys
 from processing.pulse.sampling import cells_of, grid_of
 
-_BEAT_COLOUR = np.array([0.45, 1.49, 0.75], np.float32)  # a little greener than a pulse; RMS 1
+_BEAT_COLOUR = np.array([0.25, 1.0, 0.45])  # as shares of the skin's: a little greener than a pulse
 _SPENT_FRAMES = 90
 _LEAST_GAIN, _FULL_GAIN = 0.92, 1.12
 
@@ -64,7 +64,8 @@ class Shield:
         else:
             cover = self._decoys.at(time_s, budget.least_shared, budget.local)
             level = _left_of(spent, budget.total_with_beat, budget.least_beat)
-            cover += _BEAT_COLOUR * np.float32(level * shape_of(beat.phase(time_s)))
+            colour = _BEAT_COLOUR * (self._centre @ levels + 1)
+            cover += colour * level * shape_of(beat.phase(time_s)) / np.sqrt(np.mean(colour**2))
         exposed = cv2.merge([area.exposed] * 3) * np.float32(1 / 255)
         picture = self._enlarged(relative) * area.skin_levels + self._enlarged(cover) * exposed
         return Change(picture, cover / (levels + 8))

@@ -71,10 +71,9 @@ def test_setting_the_true_rate_does_not_fail_and_so_give_it_away(run, beating):
 def test_a_reference_pulse_is_copied_and_outlasts_the_reference(run, beating, tmp_path, no_decoys):
     reference = videos.write(tmp_path / "reference.mp4", videos.pictures(110, seconds=6))
     hue = videos.hue_of(frames_of(run(beating, like=reference)))
-    assert (
-        np.corrcoef(np.diff(hue[:180]), np.diff(np.sin(steady(110)(np.arange(180) / 30))))[0, 1]
-        > 0.6
-    )
+    probe = np.hanning(180) * np.exp(1j * steady(110)(np.arange(180) / 30))
+    lag = np.angle(hue[:180] @ probe / (videos.hue_of(videos.decoded(reference.path)) @ probe))
+    assert abs(lag) < 2 * np.pi / 8  # an eighth of a beat, which is two frames
     assert videos.strongest_bpm(hue[150:]) == pytest.approx(110, abs=5)
 
 

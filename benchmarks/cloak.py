@@ -167,7 +167,7 @@ def show_looks(files: dict[Path, Path]) -> None:
     figures = np.array([looks(*pair) for pair in files.items()])
     names = ("PSNR", "PSNR in dlib's box", "SSIM", "growth")
     for name, values in zip(names, figures.T, strict=True):
-        print(f"  {name} {values.mean():.3f} ({values.min():.3f} to {values.max():.3f})", end="")
+        print(f"  {name} {values.mean():.4f} ({values.min():.3f} to {values.max():.3f})", end="")
     print()
 
 

@@ -94,6 +94,7 @@ def through_a_call(video: Path) -> Path:
         width, height = container.streams.video[0].width, container.streams.video[0].height
     shrink = ("-vf", "format=rgb24,scale=-2:360,format=yuv420p")
     vp8 = ("-c:v", "libvpx", "-deadline", "realtime", "-cpu-used", "-6", "-g", "3000")
+    vp8 += ("-threads", "1")  # its threads spin while they wait for one another
     rate = ("-b:v", "1M", "-minrate", "1M", "-maxrate", "1M", "-bufsize", "1M")
     sent = ffmpeg(video, video.with_suffix(".webm"), *shrink, *vp8, *rate)
     return ffmpeg(sent, video.with_suffix(".call.mp4"), "-s", f"{width}x{height}", *LOSSLESS)

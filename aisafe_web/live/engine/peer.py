@@ -16,6 +16,7 @@ from aiortc import (
     RTCSessionDescription,
 )
 
+from aisafe_web.live.engine.playout import ask_for_no_delay
 from aisafe_web.live.gate import Gate
 from aisafe_web.live.wire import Chunk
 from processing.pulse.live.codec import MICROSECOND
@@ -54,8 +55,9 @@ class Peer:
         await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
         if self._video.mid is None:
             raise ValueError("The offer has no video.")
+        extension = ask_for_no_delay(self._video.sender, offer)
         await self._connection.setLocalDescription(await self._connection.createAnswer())
-        return self._connection.localDescription.sdp
+        return self._connection.localDescription.sdp.replace("a=mid:", f"{extension}a=mid:")
 
     async def receive(self, put: Callable[[av.VideoFrame, int], None]) -> None:
         """Empty aiortc's queue, which has no bound, as fast as it fills."""

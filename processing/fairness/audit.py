@@ -177,5 +177,5 @@ def _combine(overall: Figures, parts: list[Figures], adverse: bool) -> Figures:
         ratio, p_value = found or (None, None)
         significant = None if p_value is None else p_value < statistics.ALPHA / len(others)
         pooled = {"impact_ratio": ratio, "p_value": p_value, "significant": significant}
-        rows.append({"group": row["group"], "small": row["small"], **pooled})
+        rows.append({name: row[name] for name in ("group", "count", "small")} | pooled)
     return {"by": overall["by"], "reference": reference, "groups": rows}

@@ -7,15 +7,11 @@ import numpy as np
 
 from processing.errors import BadInput
 from processing.fairness.groups import read_groups
+from processing.fairness.names import sounds_like
 from processing.fairness.options import AuditOptions
-from processing.fairness.tables.categories import (
-    NONE,
-    Categories,
-    filter_columns,
-    keep_only,
-    read_binary,
-    read_categories,
-)
+from processing.fairness.tables.binary import read_binary
+from processing.fairness.tables.categories import NONE, Categories, read_categories
+from processing.fairness.tables.filters import filter_columns, keep_only
 from processing.fairness.tables.numbers import read_numbers
 from processing.fairness.tables.table import Table, open_table
 from processing.fairness.wording import counted, number, quoted, quoted_list
@@ -80,6 +76,12 @@ def read_decisions(
             decisions = replace(decisions, outcomes=label.codes)
         if options.within:
             decisions = replace(decisions, within=read_categories(table, options.within))
+    for name in table.names:
+        if sounds_like(name, "tally") and name not in map(table.find, wanted):
+            table.notes.append(
+                f"Each row counts as one person, whatever {quoted(name)} says. If a row stands "
+                "for several people, these figures are wrong: give each person a row."
+            )
     left_out = int((~known).sum())
     if left_out:
         what = "score" if options.score else "decision"

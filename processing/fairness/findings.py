@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from statistics import NormalDist
-from typing import Any
 
+from processing.fairness.measures import FOUR_FIFTHS, Figures
 from processing.fairness.wording import (
+    GOALS,
     columns_name,
     counted,
     group_name,
     listed,
+    part_name,
     percent,
     points,
     ratio,
 )
 from processing.tools import Report
 
-Figures = dict[str, Any]
 Finding = tuple[str, str]
 CONCERN, CAUTION, CLEAR = LEVELS = ("concern", "caution", "clear")
 NOTABLE_GAP = 0.05  # a smaller gap can be certain in a large table, and still slight
@@ -139,12 +140,12 @@ def _errors(table: Figures, report: Report) -> Iterator[Finding]:
 def _thresholds(table: Figures, report: Report) -> Iterator[Finding]:
     if report["threshold"] is None:
         return
-    for goal, what in {"dp": "selection rates", "eo": "error rates"}.items():
+    for goal, what in GOALS.items():
         if not (worst := table[f"worst_{goal}"]):
             continue
         gap, chance = table[f"worst_{goal}_gap"], worst["noise"]
         text = f"over every threshold, {what} differ by up to {points(gap)}"
-        text += f", at {worst['threshold']:.6g}" if gap else ""
+        text += f", at a threshold of {worst['threshold']:.6g}" if gap else ""
         if gap > chance["rare"]:
             level = CONCERN if gap >= NOTABLE_GAP else CAUTION
             yield level, f"{text}. Chance alone would give about {points(chance['typical'])}."
@@ -202,7 +203,7 @@ def _coverage(table: Figures, report: Report) -> Iterator[Finding]:
 
 def _within(within: Figures, at: int) -> Iterator[Finding]:
     failing = {
-        part["value"] or "(empty)": any(row["significant"] for row in below)
+        part_name(part["value"]): any(row["significant"] for row in below)
         for part in within["parts"]
         if (below := [r for r in _judged(part["tables"][at]) if r["four_fifths"] == "below"])
     }
@@ -214,17 +215,29 @@ def _within(within: Figures, at: int) -> Iterator[Finding]:
             CAUTION if doubt else CONCERN,
             f"the four-fifths rule is not met in {count}: {names}.{doubt}",
         )
-    combined = within["combined"][at]
-    if pooled := [row for row in combined["groups"] if row["impact_ratio"] is not None]:
-        large = [row for row in pooled if not row["small"]]
-        lowest = min(large or pooled, key=lambda row: row["impact_ratio"])
-        low, sure = lowest["impact_ratio"] < 0.8, lowest["significant"]
-        level = CONCERN if low and sure else CAUTION if low or failing or not large else CLEAR
-        yield (
-            level,
-            (
-                "comparing like with like, the lowest impact ratio against "
-                f"{group_name(combined['reference'])} is {ratio(lowest['impact_ratio'])}, "
-                f"for {_name(lowest)}."
-            ),
+    yield from _pooled(within["combined"][at], doubtful=bool(failing))
+
+
+def _pooled(combined: Figures, doubtful: bool) -> Iterator[Finding]:
+    pooled = [row for row in combined["groups"] if row["impact_ratio"] is not None]
+    if not pooled:
+        return
+    large = [row for row in pooled if not row["small"]]
+    ordered = sorted(large or pooled, key=lambda row: row["impact_ratio"])
+    lowest, highest, reference = ordered[0], ordered[-1], group_name(combined["reference"])
+    # The group that is best off overall can be the worse off in every part: Simpson's paradox.
+    turned = highest["impact_ratio"] * FOUR_FIFTHS > 1
+    if turned:
+        text = (
+            f"comparing like with like, the order turns round: {reference} has an impact ratio of "
+            f"{ratio(1 / highest['impact_ratio'])} against {_name(highest)}."
         )
+        yield CONCERN if highest["significant"] else CAUTION, text
+    low = lowest["impact_ratio"] < float(FOUR_FIFTHS)
+    if low or not turned:
+        text = (
+            f"comparing like with like, the lowest impact ratio against {reference} is "
+            f"{ratio(lowest['impact_ratio'])}, for {_name(lowest)}."
+        )
+        level = CAUTION if low or doubtful or not large else CLEAR
+        yield CONCERN if low and lowest["significant"] else level, text

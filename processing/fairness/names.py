@@ -12,6 +12,7 @@ _HINTS = {
     r"|promoted|shortlisted",
     "score": r"score|prob\w*|risk|rating",
     "label": r"label|outcome|actual|truth|target|y true|recid\w*|default\w*|repaid|succe\w+",
+    "tally": r"^(count|n|freq|frequency|head ?count|(count|number) of (people|applicants))$",
     "date": r"date|datetime|timestamp",
     "identifier": r"(id|no|nr|number|index|row)$|^column 1$|^unnamed: 0$",
 }

@@ -60,7 +60,8 @@ class Grouping:
     no_group: tuple[str, ...] = option(
         (),
         label="Values that mean no group",
-        help="A value that means the group is not known, in place of n/a, null, ? and the like.",
+        help="Values that mean the group is not known, such as Declined. They replace the usual "
+        "n/a, null, ? and the like.",
     )
 
 

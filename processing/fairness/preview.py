@@ -1,5 +1,6 @@
 """A look at a table before any choice is made: its first rows, and what each column may be."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from processing.errors import BadInput
 from processing.fairness.names import sounds_like
 from processing.fairness.options import Reading
-from processing.fairness.tables.categories import NO, YES, joined_counts, spellings
-from processing.fairness.tables.cells import key, tidy
+from processing.fairness.tables.categories import by_value, missing_keys, spellings
+from processing.fairness.tables.cells import NO, YES, key, tidy
 from processing.fairness.tables.numbers import NotNumbers, read_numbers
 from processing.fairness.tables.table import Table, open_table
 from processing.tools import Report, Source
@@ -39,7 +40,8 @@ def preview(source: Source, reading: Reading) -> Report:
 def _profile(table: Table, name: str) -> dict[str, Any]:
     column: dict[str, Any] = {"name": name, "values": None, "numeric": False}
     if (texts := spellings(table, name, MOST_VALUES)) is not None:
-        counts = joined_counts(texts)
+        values = by_value(texts, missing_keys(texts)).values()
+        counts = Counter({tidy(own[0]): sum(texts[text] for text in own) for own in values})
         column["values"] = [{"value": value, "count": n} for value, n in counts.most_common()]
         column["plain"] = bool(counts) and set(map(key, counts)) <= YES | NO
     try:

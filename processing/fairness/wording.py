@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 LONGEST_QUOTE, LONGEST_NAME = 60, 250
+GOALS = {"dp": "selection rates", "eo": "error rates"}  # what each goal makes equal
+GOAL_TERMS = {"dp": "demographic parity", "eo": "equalised odds"}
 
 
 def quoted(text: str) -> str:
@@ -49,6 +51,11 @@ def p_value(value: float) -> str:
 def group_name(parts: Sequence[str]) -> str:
     name = " / ".join(parts)
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
+
+
+def part_name(value: str | None) -> str:
+    """The name of one job or site of an audit within each."""
+    return value or "(empty)"
 
 
 def columns_name(names: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-import { listed, ticked } from "../../fairness/controls.js";
+import { listed, require, ticked } from "../../fairness/controls.js";
 import { column, form, offerTable, part, pickValues, suggest, table } from "../../fairness/table-form.js";
 
 const SAMPLE = {
@@ -36,14 +36,29 @@ function describeColumns() {
   form.querySelector("#help-threshold").textContent = low === undefined ? "" : `Scores run from ${from} to ${to}.`;
 }
 
-function ruleInWords() {
+/** The name of a column that is chosen for two roles, which also stops the form. */
+function checkRoles() {
+  const taken = ticked(part("groups"));
+  let twice = "";
+  for (const select of [kind.value === "score" ? score : decision, label, within]) {
+    const isTaken = Boolean(select.value) && taken.includes(select.value);
+    require(select, !isTaken, "This column already has another role.");
+    if (isTaken) twice ||= select.value;
+    taken.push(select.value);
+  }
+  return twice;
+}
+
+function ruleInWords(twice) {
   const anyOf = (picker) => listed(picker.values.map((value) => `“${value}”`), "disjunction");
   const byScore = kind.value === "score";
   const groups = ticked(part("groups"));
   const missing = [
     !groups.length && "tick a group column",
     byScore && !(score.value && threshold.value) && "choose a score and a threshold",
-    !byScore && !selectedValues.values.length && "say which decision means selected",
+    !byScore && !decision.value && "choose the decision column",
+    !byScore && decision.value && !selectedValues.values.length && "say which decision means selected",
+    twice && `give ${twice} one role only`,
     !adverse.value && "say whether being selected is good or bad",
   ].filter(Boolean);
   if (missing.length) return `To go on, ${listed(missing)}.`;
@@ -62,7 +77,7 @@ for (const event of ["input", "change"]) {
   form.addEventListener(event, () => {
     if (!table) return;
     describeColumns();
-    part("rule").textContent = ruleInWords();
+    part("rule").textContent = ruleInWords(checkRoles());
   });
 }
 offerTable(fill, SAMPLE);

@@ -7,10 +7,13 @@ import numpy as np
 from processing.errors import BadInput
 from processing.fairness.decisions import check_roles
 from processing.fairness.fix import features
+from processing.fairness.fix.columns import read_column, read_unless_identifier
 from processing.fairness.fix.features import Column
 from processing.fairness.groups import SMALL, Groups, intersect, read_groups, split_rows
 from processing.fairness.options import MitigateOptions
-from processing.fairness.tables.categories import NONE, Binary, keep_only, read_binary
+from processing.fairness.tables.binary import Binary, read_binary
+from processing.fairness.tables.categories import NONE
+from processing.fairness.tables.filters import keep_only
 from processing.fairness.tables.numbers import Numbers, read_numbers
 from processing.fairness.tables.table import Table
 from processing.fairness.wording import counted, quoted, quoted_list
@@ -55,16 +58,17 @@ def read_examples(table: Table, options: MitigateOptions) -> Examples:
     score = read_numbers(table, options.score) if options.score else None
 
     ignored, identifiers = set(map(table.find, options.ignore)), []
-    columns = [features.read_column(table, name) for name in chosen if name not in ignored]
+    columns = [read_column(table, name) for name in chosen if name not in ignored]
     if not chosen and not (options.repair and score):
         for name in (name for name in table.names if name not in {*roles, *ignored}):
-            if column := features.read_unless_identifier(table, name):
+            if column := read_unless_identifier(table, name):
                 columns.append(column)
             else:
                 identifiers.append(name)
     if identifiers:
+        names = quoted_list(identifiers)
         table.notes.append(
-            f"Not features, since they hold names, dates or free text: {quoted_list(identifiers)}."
+            f"Not features, since they hold IDs, names, dates or free text: {names}."
         )
     usable = label.codes != NONE
     if score:

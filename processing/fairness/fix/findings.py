@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from processing.fairness.findings import CAUTION, CLEAR, CONCERN, NOTABLE_GAP, Finding, ranked
 from processing.fairness.names import sounds_like
 from processing.fairness.wording import (
+    GOALS,
     counted,
     group_name,
     listed,
@@ -15,7 +16,6 @@ from processing.fairness.wording import (
 )
 from processing.tools import Report
 
-GOALS = {"dp": "selection rates", "eo": "error rates"}
 # Gains of accuracy over guessing. Between these, one is slight if the fix took most of it.
 SLIGHT_GAIN, AMPLE_GAIN = 0.02, 0.1
 USES_THE_GROUP = (

@@ -18,12 +18,13 @@ from processing.fairness.fix.candidates import (
 )
 from processing.fairness.fix.examples import Examples, check_choices, read_examples
 from processing.fairness.fix.findings import fix_findings
+from processing.fairness.fix.giveaways import giveaways
 from processing.fairness.fix.model import Linear, Model, model_json
 from processing.fairness.fix.scores_file import SCORES_FILE, decided, write_scores
 from processing.fairness.measures import Figures, auc, group_figures
 from processing.fairness.options import MitigateOptions
 from processing.fairness.provenance import fingerprint, recorded
-from processing.fairness.tables.categories import filter_columns
+from processing.fairness.tables.filters import filter_columns
 from processing.fairness.tables.table import open_table
 from processing.fairness.wording import quoted
 from processing.tools import Progress, Report, Source, no_progress
@@ -175,7 +176,7 @@ def _describe(examples: Examples, options: MitigateOptions, chosen: Candidate) -
     share = float(examples.label.codes[examples.test].mean())
     matched = matchable(examples, options.goal)
     used = chosen.base.features if isinstance(chosen.base, Linear) else ()
-    proxies = features.giveaways(columns, examples.groups.codes, *split) if options.blind else {}
+    proxies = giveaways(columns, examples.groups.codes, *split) if options.blind else {}
     return {
         "by": list(examples.groups.by),
         "training_rows": len(examples.train),
@@ -188,7 +189,7 @@ def _describe(examples: Examples, options: MitigateOptions, chosen: Candidate) -
             }
             for f in used
         ],
-        "gives_label_away": features.giveaways(columns, examples.label.codes, *split),
+        "gives_label_away": giveaways(columns, examples.label.codes, *split),
         "gives_group_away": proxies,
         "unmatched": [list(n) for at, n in enumerate(examples.groups.names) if at not in matched],
         "unknown": int((examples.groups.codes < 0).sum()),

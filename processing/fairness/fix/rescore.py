@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from processing.errors import BadInput
-from processing.fairness.fix import features
+from processing.fairness.fix.columns import read_for, read_like
 from processing.fairness.fix.model import Linear, Repair, blend, read_model
 from processing.fairness.fix.scores_file import SCORES_FILE, decided, write_scores
 from processing.fairness.groups import intersect, read_groups
 from processing.fairness.options import Grouping, RescoreOptions
 from processing.fairness.provenance import fingerprint
-from processing.fairness.tables.categories import NONE, filter_columns, keep_only
+from processing.fairness.tables.categories import NONE
+from processing.fairness.tables.filters import filter_columns, keep_only
 from processing.fairness.tables.table import Table, open_table
 from processing.fairness.wording import counted, group_name, listed, number
 from processing.tools import Report, Source
@@ -31,7 +32,7 @@ def rescore_file(source: Source, fitted: Source, options: RescoreOptions, folder
         if isinstance(base, Linear):
             scores = _linear_scores(table, base)
         else:
-            scores = features.read_like(table, base.name, base.percent).values
+            scores = read_like(table, base.name, base.percent).values
         if repair:
             scores = blend(scores, _repaired(table, repair, scores, options.seed), model.strength)
         added = {"score": scores, "decision": decided(scores, model.threshold)}
@@ -50,7 +51,7 @@ def rescore_file(source: Source, fitted: Source, options: RescoreOptions, folder
 
 
 def _linear_scores(table: Table, linear: Linear) -> np.ndarray:
-    columns = [features.read_for(table, feature) for feature in linear.features]
+    columns = [read_for(table, feature) for feature in linear.features]
     everyone = np.arange(table.rows)
     for feature, column in zip(linear.features, columns, strict=True):
         (_, values), *_ = feature.entries(column, everyone)

@@ -1,14 +1,13 @@
 """Which figures of a table of groups are drawn, and how."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from processing.fairness.measures import Figures
 from processing.fairness.report.blocks import Chart, Slider
 from processing.fairness.report.drawing import COLOURS, Bar, Series, bar_chart, line_chart
 from processing.fairness.wording import group_name
 from processing.tools import Report
 
-Figures = dict[str, Any]
 MOST_BARS = 16
 FEWEST_IN_BAND = 10  # a calibration point on fewer rows is mostly noise
 
@@ -41,6 +40,7 @@ def rates(table: Figures, adverse: bool) -> Chart:
     title = f"Share {'not ' * adverse}selected, which is the good outcome"
     note = "Lines show 95% intervals."
     note += f" The dashed line is four fifths of the rate of {group_name(reference)}." * bool(mark)
+    note += " Red bars do not meet the four-fifths rule." * any(bar.low for bar in bars)
     return Chart(
         title, bar_chart(title, bars, mark), (), note + _left_out(len(rows), len(table["groups"]))
     )

@@ -8,6 +8,7 @@ from html import escape
 WIDTH, HEIGHT = 420, 230  # half a page, and legible on a phone
 LEFT, RIGHT, TOP, BOTTOM = 46, 14, 12, 42
 COLOURS = ("#0d6e5f", "#c0561a", "#3d63c9", "#a23b8f", "#8a7400", "#1b8db0", "#c23648", "#5d6b66")
+LOW_BAR, PLAIN_BAR = 6, 7  # red and grey: the first colours stand for groups in the charts beside
 MUTED, GRID, INK = "#56645f", "#dde3df", "#1a2523"
 FONTS = "Noto Sans, DejaVu Sans, Helvetica, Arial, Libertinus Serif"
 LONGEST_NAME = 40
@@ -141,7 +142,7 @@ def bar_chart(title: str, bars: Sequence[Bar], mark: float | None) -> str:
         fill = f'fill="currentColor" opacity="{0.4 if bar.small else 0.85}"'
         parts += [
             _text(x(0) + 3, top - 5, label, "start"),
-            _coloured(int(bar.low), [f"<rect {box} {fill}/>"]),
+            _coloured(LOW_BAR if bar.low else PLAIN_BAR, [f"<rect {box} {fill}/>"]),
         ]
         parts += [_line(x(bar.interval[0]), top + 6.5, x(bar.interval[1]), top + 6.5, "whisker")]
     if mark is not None:

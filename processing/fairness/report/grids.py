@@ -2,14 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from processing.fairness.findings import CAUTION, CONCERN
+from processing.fairness.measures import Figures
 from processing.fairness.report.blocks import Cell, Grid
 from processing.fairness.report.charts import largest
-from processing.fairness.wording import group_name, listed, p_value, percent, points, ratio
+from processing.fairness.wording import (
+    GOAL_TERMS,
+    GOALS,
+    columns_name,
+    group_name,
+    listed,
+    p_value,
+    percent,
+    points,
+    ratio,
+)
 
-Figures = dict[str, Any]
 MOST_ROWS = 100
 UNDEFINED = Cell("undefined", tone="quiet")
 NAMES = {
@@ -66,8 +75,12 @@ def _notes(rows: Sequence[Figures], names: Sequence[str], total: int) -> list[st
         f"{NAMES[name]} is undefined for {listed(groups)}: {reason}."
         for (name, reason), groups in lacking.items()
     ]
-    cut = f"Shown: the {len(rows)} largest of {total:,} groups. The XLSX and JSON files have all."
-    return notes + [cut] * (len(rows) < total)
+    return notes + _cut(len(rows), total)
+
+
+def _cut(shown: int, total: int) -> list[str]:
+    note = f"Shown: the {shown} largest of {total:,} groups. The XLSX and JSON files have all."
+    return [note] * (shown < total)
 
 
 def selection(table: Figures, adverse: bool) -> Grid:
@@ -158,10 +171,7 @@ def _calibration(found: Figures | None) -> Cell:
 
 
 def gaps(table: Figures, scored: bool, small_below: int) -> Grid:
-    names = {
-        "dp": Cell("Selection rates", "demographic parity"),
-        "eo": Cell("Error rates", "equalised odds"),
-    }
+    names = {goal: Cell(rates.capitalize(), GOAL_TERMS[goal]) for goal, rates in GOALS.items()}
     columns = [Cell("Gap in"), Cell("At this decision", "groups of any size")]
     columns += [
         Cell(
@@ -228,15 +238,11 @@ def law_144(table: Figures, kind: str, adverse: bool) -> Grid:
         notes.append(f"The median of all audited scores is {table['law_144']['median']:.6g}.")
     if any(UNDEFINED in cells for cells in body):
         notes.append("A ratio is undefined where there is one category, or every rate is zero.")
-    return Grid(
-        columns,
-        body,
-        [" ".join(notes + _notes([row | {"undefined": {}} for row in rows], (), len(everyone)))],
-    )
+    return Grid(columns, body, [" ".join(notes + _cut(len(rows), len(everyone)))])
 
 
 def combined(table: Figures) -> Grid:
-    rows = table["groups"][:MOST_ROWS]
+    rows = largest(table["groups"], MOST_ROWS)
     against = f"against {group_name(table['reference'] or ())}"
     body = [
         [
@@ -251,7 +257,12 @@ def combined(table: Figures) -> Grid:
         "good outcome."
     ]
     return Grid(
-        [Cell("Group"), Cell("Impact ratio", against), Cell("p-value", "not adjusted")],
+        [
+            Cell(f"By {columns_name(table['by'])}"),
+            Cell("Impact ratio", against),
+            Cell("p-value", "not adjusted"),
+        ],
         body,
-        notes * any(row["impact_ratio"] is None for row in rows),
+        notes * any(row["impact_ratio"] is None for row in rows)
+        + _cut(len(rows), len(table["groups"])),
     )

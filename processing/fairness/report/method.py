@@ -25,6 +25,7 @@ def of_audit(report: Report) -> list[tuple[str, str]]:
     scored, known = report["threshold"] is not None, bool(report["options"]["label"])
     terms = {
         "Selection rate": "The share of a group that was selected.",
+        "Points": "Percentage points: rates of 40% and 25% differ by 15 points.",
         "Impact ratio": "A group's rate of the good outcome over that of the best-off group, "
         "which is the reference.",
         "Four-fifths rule": "US agencies generally take a ratio under 0.8 as evidence of adverse "

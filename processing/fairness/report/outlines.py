@@ -3,8 +3,8 @@
 from importlib.metadata import version
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
+from processing.fairness.measures import Figures
 from processing.fairness.report import charts, grids, method
 from processing.fairness.report.blocks import (
     Block,
@@ -17,10 +17,18 @@ from processing.fairness.report.blocks import (
     Section,
     Text,
 )
-from processing.fairness.wording import columns_name, counted, group_name, listed, percent, points
+from processing.fairness.wording import (
+    GOAL_TERMS,
+    columns_name,
+    counted,
+    group_name,
+    listed,
+    part_name,
+    percent,
+    points,
+)
 from processing.tools import Report
 
-Figures = dict[str, Any]
 MOST_PARTS = 50
 
 
@@ -110,7 +118,7 @@ def _within(report: Report) -> Section:
                 inner.append(grids.errors(table, scored))
             if table["worst_dp"]:
                 inner.append(grids.gaps(table, scored, report["small_below"]))
-        title = f"{part['value'] or '(empty)'}, {counted(part['rows'], 'row')}"
+        title = f"{part_name(part['value'])}, {counted(part['rows'], 'row')}"
         blocks.append(Section(title, inner, folded=len(parts) > 3))
     if len(parts) < len(within["parts"]):
         blocks.append(
@@ -148,7 +156,7 @@ def fix_outline(report: Report) -> Document:
         Section("Method", [Facts([*method.of_fix(report), *learnt])]),
         _file(report),
     ]
-    goal = {"dp": "demographic parity", "eo": "equalised odds"}[options["goal"]]
+    goal = GOAL_TERMS[options["goal"]]
     kind = "A blind model" if options["blind"] else "A repair"
     return Document("Fairness fix", f"{kind} for {goal}, from {report['file']['name']}", sections)
 

@@ -8,7 +8,7 @@ import xlsxwriter
 
 from processing.fairness.report import method
 from processing.fairness.report.outlines import provenance
-from processing.fairness.wording import columns_name, group_name
+from processing.fairness.wording import GOALS, columns_name, group_name, part_name
 from processing.tools import Report
 
 Row = dict[str, Any]
@@ -29,6 +29,7 @@ def write_workbook(report: Report, path: Path) -> None:
         "Findings": ({"Kind": kind, "Finding": text} for kind, text in [*findings, *about]),
         "Groups": _groups(report),
         "Gaps": _gaps(report),
+        "Like with like": _pooled(report),
         "Thresholds": _thresholds(report),
         "Calibration": _calibration(report),
         "Local Law 144": _law_144(report),
@@ -68,7 +69,7 @@ def _tables(report: Report) -> Iterator[tuple[Row, Row]]:
     """Each table, with the cells that say which it is."""
     parts = [("(all rows)", report["tables"])]
     if within := report["within"]:
-        parts += [(part["value"] or "(empty)", part["tables"]) for part in within["parts"]]
+        parts += [(part_name(part["value"]), part["tables"]) for part in within["parts"]]
     for part, tables in parts:
         for table in tables:
             yield ({"Within": part} if within else {}) | {"By": columns_name(table["by"])}, table
@@ -104,14 +105,30 @@ def _groups(report: Report) -> Iterator[Row]:
 
 def _gaps(report: Report) -> Iterator[Row]:
     for place, table in _tables(report):
-        for goal, name in {"dp": "Selection rates", "eo": "Error rates"}.items():
-            row = place | {"Gap in": name, "At this decision, all groups": table[f"{goal}_gap"]}
+        for goal, name in GOALS.items():
+            row = place | {
+                "Gap in": name.capitalize(),
+                "At this decision, all groups": table[f"{goal}_gap"],
+            }
             row["Worst, without small groups"] = table[f"worst_{goal}_gap"]
             if worst := table[f"worst_{goal}"]:
                 row["At threshold"] = "" if worst["threshold"] is None else worst["threshold"]
                 row["Chance alone, typically"] = worst["noise"]["typical"]
                 row["Chance alone, one time in twenty"] = worst["noise"]["rare"]
             yield row | {"Why undefined": table["undefined"].get(f"worst_{goal}_gap", "")}
+
+
+def _pooled(report: Report) -> Iterator[Row]:
+    for table in report["within"]["combined"] if report["within"] else ():
+        for group in table["groups"]:
+            yield {
+                "By": columns_name(table["by"]),
+                "Group": group_name(group["group"]),
+                "Rows": group["count"],
+                "Reference": group_name(table["reference"]),
+                "Pooled impact ratio": group["impact_ratio"],
+                "p-value": group["p_value"],
+            }
 
 
 def _thresholds(report: Report) -> Iterator[Row]:

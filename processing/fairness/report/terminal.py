@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from processing.fairness.report import grids
 from processing.fairness.report.blocks import Cell, Grid
 from processing.fairness.report.outlines import strengths
-from processing.fairness.wording import columns_name
+from processing.fairness.wording import columns_name, part_name
 from processing.tools import Report
 
 WIDTH = 100
@@ -21,7 +21,7 @@ def audit_text(report: Report) -> str:
     parts = [("", report["tables"])]
     if within := report["within"]:
         parts += [
-            (f", within {part['value'] or '(empty)'}", part["tables"]) for part in within["parts"]
+            (f", within {part_name(part['value'])}", part["tables"]) for part in within["parts"]
         ]
     for where, tables in parts:
         for table in tables:

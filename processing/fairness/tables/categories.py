@@ -1,7 +1,7 @@
-"""Columns of named values: groups, decisions and outcomes."""
+"""Columns of named values, each of which may be spelled in several ways."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,17 +9,24 @@ import numpy as np
 
 from processing import limits
 from processing.errors import BadInput
-from processing.fairness.tables.cells import MISSING, key, split_values, tidy
+from processing.fairness.tables.cells import (
+    FORMULA_ERROR,
+    MISSING,
+    NO,
+    YES,
+    key,
+    split_values,
+    tidy,
+    value_keys,
+)
 from processing.fairness.tables.table import Table
 from processing.fairness.wording import counted, listed, quoted, quoted_list
 
 NONE = -1  # the code of a row with no value
-YES = frozenset({"1", "true", "yes", "y", "t"})
-NO = frozenset({"0", "false", "no", "n", "f"})
 SPELLINGS_PER_VALUE = 5  # how many more spellings than values a column may have
 FEW_SPELLINGS = 12  # up to here, comparing with each is quicker than hashing
 MANY_ROWS = 2_000_000  # past this, estimate the number of values before collecting them
-MOST_FILTER_VALUES = 200_000
+MOST_SEARCHED = 200_000  # spellings among which a value that the user names is looked for
 
 
 @dataclass(frozen=True)
@@ -30,19 +37,6 @@ class Categories:
 
     def take(self, rows: np.ndarray) -> "Categories":
         return Categories(self.name, self.values, self.codes[rows])
-
-
-@dataclass(frozen=True)
-class Binary:
-    name: str
-    codes: np.ndarray  # for each row 1, 0 or NONE
-    yes: tuple[str, ...]
-    no: tuple[str, ...]
-
-    @property
-    def in_words(self) -> str:
-        others = f" (not {quoted_list(self.no, last='or')})" if self.no else ""
-        return f"{self.name} is {quoted_list(self.yes, last='or')}{others}"
 
 
 def spellings(table: Table, name: str, most: int) -> dict[str, int] | None:
@@ -71,35 +65,51 @@ def encode(table: Table, name: str, codes: dict[str, int]) -> np.ndarray:
     return lookup[table.array(place)]
 
 
+def by_value(texts: Collection[str], absent: Collection[str]) -> dict[str, list[str]]:
+    """Each value's spellings in the order given, by its key, without the `absent` keys."""
+    found = defaultdict(list)
+    for text, own in value_keys(text for text in texts if key(text) not in absent).items():
+        found[own].append(text)
+    return found
+
+
 def read_categories(
     table: Table, name: str, missing: Collection[str] = (), remedy: str = ""
 ) -> Categories:
-    """Read a column, joining the spellings of each value under the commonest one."""
+    """Read a column, joining the spellings of each value under the commonest one.
+
+    `missing` replaces the usual words for no value, such as n/a.
+    """
     name = table.find(name)
     counts = spellings(table, name, SPELLINGS_PER_VALUE * limits.TABLE_GROUPS)
-    by_key = defaultdict(list)
-    for text in counts or ():
-        by_key[key(text)].append(text)
-    if counts is None or len(by_key) > limits.TABLE_GROUPS + 1:
+    absent = {"", *map(key, missing)} if missing else missing_keys(counts or ())
+    values = by_value(counts or (), absent)
+    if counts is None or len(values) > limits.TABLE_GROUPS:
         raise BadInput(
             f"The column {quoted(name)} has more than {limits.TABLE_GROUPS:,} different values "
             f"(AISAFE_MAX_TABLE_GROUPS). {remedy or 'Choose another column.'}"
         )
-    absent = {"", *map(key, missing)} if missing else missing_keys(counts)
-    if words := [text for k in sorted(absent - {""}) for text in by_key.get(k, ())]:
-        rows = counted(sum(counts[text] for text in words), "row")
-        table.notes.append(f"In {quoted(name)}, {quoted_list(words)} counts as empty ({rows}).")
-    if by_key.keys() - absent <= (YES | NO) - {"t", "f"}:  # F and N could be two sexes
-        for synonyms in (YES, NO):
-            same = [k for k in by_key if k in synonyms]
-            for other in same[1:]:
-                by_key[same[0]] += by_key.pop(other)
-    keys = sorted(by_key.keys() - absent, key=_natural_order)
-    shown = [list(dict.fromkeys(map(tidy, by_key[k]))) for k in keys]
+    if broken := [texts[0] for own, texts in values.items() if FORMULA_ERROR.fullmatch(own)]:
+        place = table.example(name, f"{table.cell(name)} = ?", broken[0])
+        raise BadInput(
+            f"The column {quoted(name)} has a formula's error, {place}. "
+            "Correct the cell or empty it."
+        )
+    note_emptied(table, name, {text: n for text, n in counts.items() if key(text) in absent})
+    keys = sorted(values, key=_natural_order)
+    shown = [list(dict.fromkeys(map(tidy, values[k]))) for k in keys]
     if joined := [quoted_list(texts, 4, "=") for texts in shown if len(texts) > 1]:
         table.notes.append(f"In {quoted(name)}, spellings were joined: {listed(joined, 4)}.")
-    codes = {text: code for code, k in enumerate(keys) for text in by_key[k]}
+    codes = {text: code for code, k in enumerate(keys) for text in values[k]}
     return Categories(name, tuple(texts[0] for texts in shown), encode(table, name, codes))
+
+
+def note_emptied(table: Table, name: str, counts: dict[str, int]) -> None:
+    if words := [text for text in counts if key(text)]:
+        rows = counted(sum(counts[text] for text in words), "row")
+        table.notes.append(
+            f"In {quoted(name)}, {quoted_list(words, last='or')} counts as empty ({rows})."
+        )
 
 
 def missing_keys(texts: Collection[str]) -> frozenset[str]:
@@ -114,33 +124,7 @@ def _natural_order(text: str) -> list[tuple[int, str]]:
     return [(int(digits), "") if digits else (10**18, word) for digits, word in parts]
 
 
-def read_binary(table: Table, name: str, positive: str | None, flag: str) -> Binary:
-    """Read a column as yes or no. Only a plain one may do without a `positive` value."""
-    column = read_categories(table, name, remedy="It should hold a yes or a no for each row.")
-    keys = [key(value) for value in column.values]
-    if not keys:
-        raise BadInput(f"The column {quoted(column.name)} is empty.")
-    plain = set(keys) <= YES | NO
-    if positive is None and not plain:
-        raise BadInput(
-            f"The column {quoted(column.name)} holds {quoted_list(column.values)}. "
-            f"Say which value means yes ({flag})."
-        )
-    asked = {"yes"} if positive is None else set(map(key, split_values(positive)))
-    if plain and (asked <= YES or asked <= NO):
-        wanted = set(YES if asked <= YES else NO)
-    else:
-        wanted = _match(column.name, column.values, positive or "", flag)
-        for words in ({"true", "yes", "y"}, {"false", "no"}):  # among others, such as Withdrawn
-            wanted |= words if wanted & words else set()
-    is_yes = [k in wanted for k in keys]
-    yes = tuple(value for value, chosen in zip(column.values, is_yes, strict=True) if chosen)
-    no = tuple(value for value in column.values if value not in yes)
-    codes = np.array([*is_yes, NONE], np.int8)[column.codes]
-    return Binary(column.name, codes, yes or (positive or "yes",), no)
-
-
-def _match(name: str, values: Sequence[str], asked: str, flag: str) -> set[str]:
+def match_values(name: str, values: Sequence[str], asked: str, flag: str) -> set[str]:
     """The keys of the values in `asked`, which is one value or a list with commas."""
     known = set(map(key, values))
     if key(asked) in known:
@@ -153,45 +137,3 @@ def _match(name: str, values: Sequence[str], asked: str, flag: str) -> set[str]:
                 f"It holds {quoted_list(values)}."
             )
     return set(map(key, parts))
-
-
-def filter_columns(filters: Sequence[str]) -> list[str]:
-    for text in filters:
-        if "=" not in text:
-            raise BadInput(f"--only takes COL=A,B, not {quoted(text)}.")
-    return [text.partition("=")[0] for text in filters]
-
-
-def keep_only(table: Table, filters: Sequence[str]) -> None:
-    """Narrow a table to the rows that pass every filter of the form COL=A,B."""
-    before = table.rows
-    kept: dict[str, set[str]] = defaultdict(set)
-    words: dict[str, list[str]] = defaultdict(list)
-    for text in filters:
-        name, _, asked = text.partition("=")
-        name = table.find(name)
-        counts = spellings(table, name, MOST_FILTER_VALUES)
-        if counts is None:
-            raise BadInput(f"The column {quoted(name)} has too many values to filter by (--only).")
-        keys = _match(name, list(counts), asked, "--only")
-        kept[name] |= {spelling for spelling in counts if key(spelling) in keys}
-        words[name] += [asked] if keys == {key(asked)} else split_values(asked)
-    for name, texts in kept.items():
-        table.keep(name, list(texts))
-    if not table.rows:
-        raise BadInput("No row passes all the filters (--only).")
-    if filters:
-        where = [f"{name} is {quoted_list(texts, last='or')}" for name, texts in words.items()]
-        table.notes.append(
-            f"Only rows where {' and '.join(where)} were kept: {table.rows:,} of {before:,}."
-        )
-
-
-def joined_counts(counts: dict[str, int]) -> Counter[str]:
-    """Counts by value, each under its commonest spelling, with the empty ones left out."""
-    shown: dict[str, str] = {}
-    joined, absent = Counter[str](), missing_keys(counts)
-    for text, count in counts.items():
-        if key(text) not in absent:
-            joined[shown.setdefault(key(text), tidy(text))] += count
-    return joined

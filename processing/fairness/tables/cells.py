@@ -3,8 +3,13 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterable
 
 MISSING = frozenset({"", "na", "n/a", "n.a", "#n/a", "nan", "null", "<na>", "?", "-", "–", "—"})
+YES = frozenset({"1", "true", "yes", "y", "t"})
+NO = frozenset({"0", "false", "no", "n", "f"})
+# What a spreadsheet shows for a broken formula. #N/A is not one: it says that there is no value.
+FORMULA_ERROR = re.compile(r"#(div/\d|ref|value|num|null|spill|calc)!|#name\?")
 
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\u00ad]")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -25,6 +30,14 @@ def key(text: str) -> str:
         return f"{float(text):.15g}"
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
+
+
+def value_keys(texts: Iterable[str]) -> dict[str, str]:
+    """The key of each of a column's texts. In a yes/no column, `Yes`, `TRUE` and `1` share one."""
+    keys = {text: key(text) for text in texts}
+    if set(keys.values()) - MISSING <= (YES | NO) - {"t", "f"}:  # F and N could be two sexes
+        return {text: "yes" if k in YES else "no" if k in NO else k for text, k in keys.items()}
+    return keys
 
 
 def name_key(text: str) -> str:

@@ -17,7 +17,7 @@ from processing import limits
 from processing.errors import BadInput
 from processing.fairness.options import SEPARATORS, Reading
 from processing.fairness.tables import layout
-from processing.fairness.wording import quoted, quoted_list
+from processing.fairness.wording import counted, quoted, quoted_list
 from processing.tools import Source
 
 CHUNK = 2**20
@@ -133,9 +133,13 @@ def _scan_workbook(source: Source, reading: Reading, wanted: Sequence[str], scra
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerows(head[at + 1 :])
         writer.writerows(rows)
-    note = (
-        f"The sheet {quoted(sheet.name)} was read, and not {quoted_list(sheet.others, last='or')}."
-    )
+    notes = []
+    if sheet.others:
+        others = quoted_list(sheet.others, last="or")
+        notes.append(f"The sheet {quoted(sheet.name)} was read, and not {others}.")
+    if sheet.hidden_rows:
+        hidden = counted(sheet.hidden_rows, "row")
+        notes.append(f"Rows that the sheet hides or filters out were read too: {hidden}.")
     return Scan(
         _csv_sql(body, ",", len(head[at]), quotes=True),
         head[at],
@@ -144,7 +148,7 @@ def _scan_workbook(source: Source, reading: Reading, wanted: Sequence[str], scra
         body,
         typed=sheet.typed_columns(),
         sheets=(sheet.name, *sheet.others),
-        notes=(note,) if sheet.others else (),
+        notes=tuple(notes),
     )
 
 
@@ -172,7 +176,7 @@ def _scan_text(
     with body.open("w", encoding="utf-8", newline="") as copy:
         while chunk:
             quotes = quotes or '"' in chunk
-            size += copy.write(chunk)
+            size += copy.write(chunk.replace("\ufeff", ""))  # joined files keep each one's mark
             if size > limits.TABLE_BYTES:
                 raise _too_large(source)
             # Only past twice the limit, since some lines are empty or lie within a cell.

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from processing.errors import BadInput
-from processing.fairness.tables.cells import MISSING, key
+from processing.fairness.tables.cells import FORMULA_ERROR, MISSING, key
 from processing.fairness.tables.table import Table
 from processing.fairness.wording import quoted
 
@@ -108,7 +108,8 @@ def _read_by_shape(table: Table, name: str) -> Numbers:
 
     unit = next(iter(parsed.values())).unit if parsed else ""
     if strays := [form for form in counts if form not in parsed or not _fits(parsed[form], unit)]:
-        few = sum(counts[form] for form in strays) <= max(1, STRAY_SHARE * sum(counts.values()))
+        words = sum(counts[form] for form in strays if not FORMULA_ERROR.fullmatch(key(form)))
+        few = words <= max(1, STRAY_SHARE * sum(counts.values()))
         raise (BadInput if few and parsed else NotNumbers)(
             f"The column {quoted(name)} should hold numbers of one kind, but has "
             f"{example(strays)}. Correct the cell or empty it."

@@ -28,7 +28,11 @@ DATABASE = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
-_TOTAL = r"(?i)\s*(((grand|sub)[ -]?|.* )?totals?|sum|summe|gesamt|average|mean|合计|合計)\s*:?\s*"
+_TOTAL = (
+    r"(?i)\s*(((grand|sub)[ -]?|.* )?totals?|sum|summe|gesamt|average|mean|合计|合計)"
+    r"\s*(\(.*\d.*\))?\s*:?\s*"
+)
+TOTAL_COLUMNS = 4  # a row of totals says so in its first filled cell, near the left
 FOOTER_ROWS = 10  # notes below a table are a few lines
 
 
@@ -100,6 +104,13 @@ class Table:
         )
         ((self.rows,),) = self.query("SELECT count(*) FROM data")
 
+    def empty(self, name: str, spellings: Sequence[str]) -> None:
+        cell = self.cell(name)
+        self.query(
+            f"UPDATE cells SET {cell} = '' WHERE {cell} IN (SELECT unnest(?::VARCHAR[]))",
+            list(spellings),
+        )
+
     def load(self, names: Sequence[str]) -> None:
         cells = ", ".join(dict.fromkeys(map(self.cell, names)))
         self.query(
@@ -120,6 +131,8 @@ class Table:
         cells = [f"c{at}" for at in range(len(self.names))]
         last = max(at for at, cell in enumerate(self.scan.header) if cell.strip())
         repeats = " AND ".join(f"{cell} = ${at}" for at, cell in enumerate(cells[:2], 2))
+        filled = ", ".join(f"nullif({cell}, '')" for cell in cells[:TOTAL_COLUMNS])
+        first = f"coalesce({filled})"
         # Cheap tests stand before each costly one, since nearly every row is data.
         return f"""CASE
             WHEN c0 = '{END}' THEN {Kind.END}
@@ -129,8 +142,8 @@ class Table:
                 THEN {Kind.EMPTY}
             WHEN {repeats} THEN {Kind.HEADER}
             WHEN c{min(last, 1)} IS NULL THEN {Kind.REMARK}
-            WHEN c0 > '9' AND regexp_full_match(c0, $1) THEN CASE
-                WHEN c0 ILIKE '%total%' AND '' IN ({", ".join(cells[: last + 1])})
+            WHEN (c0 > '9' OR c0 = '') AND regexp_full_match({first}, $1) THEN CASE
+                WHEN {first} ILIKE '%total%' AND '' IN ({", ".join(cells[: last + 1])})
                 THEN {Kind.SUBTOTAL} ELSE {Kind.TOTAL} END
             WHEN c{last} IS NULL THEN {Kind.SHORT}
             ELSE {Kind.DATA} END"""

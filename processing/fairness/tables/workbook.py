@@ -6,19 +6,27 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from processing import limits
 from processing.errors import BadInput
 from processing.fairness.tables.cells import key
 from processing.fairness.tables.layout import HEAD_ROWS, named_in
+from processing.fairness.tables.sheet_xml import Unseen, check_size, find_unseen
 from processing.fairness.wording import quoted, quoted_list
 from processing.tools import Source
 
 _DOTTED = re.compile(r"\d\.\d{3}")
-_LAST_ROW = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d{1,9})"')
-_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # of a cell that holds something
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    RuntimeError,
+    ParseError,
+    LookupError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Sheet:
     name: str
     others: tuple[str, ...]
     rows: list[list[Any]]
+    hidden_rows: int
 
     def texts(self) -> Iterator[list[str]]:
         return map(_texts, self.rows)
@@ -42,48 +51,22 @@ class Sheet:
 def read_sheet(source: Source, name: str | None, wanted: Sequence[str]) -> Sheet:
     """Open the sheet called `name`, or else the only one with the `wanted` columns."""
     try:
-        if zipfile.is_zipfile(source.path):
-            _check_size(source)
+        if zipped := zipfile.is_zipfile(source.path):
+            check_size(source)
         with source.path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         chosen = _named(book, name) if name else _choose(book, wanted)
         others = tuple(other for other in book.sheet_names if other != chosen)
-        return Sheet(chosen, others, _rows(book.get_sheet_by_name(chosen, load_merged_cells=True)))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        sheet = book.get_sheet_by_name(chosen, load_merged_cells=True)
+        unseen = find_unseen(source, chosen) if zipped else Unseen()
+        rows = _rows(sheet, errors=unseen.errors)
+        hidden = [at for at in unseen.hidden_rows if at < len(rows) and any(_texts(rows[at]))]
+        return Sheet(chosen, others, rows, len(hidden))
+    except _DAMAGE as error:
         raise BadInput(
             f"{source.name} cannot be opened as an Excel workbook. It may be damaged, locked with "
             "a password or another kind of file. Save it again as XLSX or CSV."
         ) from error
-
-
-def _check_size(source: Source) -> None:
-    """Calamine holds the rectangle round all cells, however few: measure it first."""
-    with zipfile.ZipFile(source.path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise zipfile.BadZipFile
-        if sum(part.file_size for part in archive.infolist()) > limits.TABLE_BYTES:
-            raise BadInput(
-                f"{source.name} unpacks to more than {limits.TABLE_BYTES:,} bytes "
-                "(AISAFE_MAX_TABLE_BYTES)."
-            )
-        for part in archive.namelist():
-            if not part.startswith("xl/worksheets/"):
-                continue
-            rows, columns = 1, 26
-            with archive.open(part) as xml:
-                while chunk := xml.read(2**22):
-                    rows = max([rows, *map(int, _LAST_ROW.findall(chunk))])
-                    columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
-            if rows * columns > limits.SHEET_CELLS:
-                raise BadInput(
-                    f"A sheet of {source.name} spans {rows:,} rows and {columns:,} columns, and "
-                    f"the limit is {limits.SHEET_CELLS:,} cells (AISAFE_MAX_SHEET_CELLS). "
-                    "Delete any stray cells, or save the table as CSV."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _named(book: CalamineWorkbook, name: str) -> str:
@@ -112,10 +95,14 @@ def _choose(book: CalamineWorkbook, wanted: Sequence[str]) -> str:
     return max(best, key=heights.__getitem__)
 
 
-def _rows(sheet: CalamineSheet, most: int | None = None) -> list[list[Any]]:
+def _rows(
+    sheet: CalamineSheet, most: int | None = None, errors: dict[tuple[int, int], str] | None = None
+) -> list[list[Any]]:
     if not sheet.height:
         return []
     rows = sheet.to_python(skip_empty_area=False, nrows=most)
+    for (down, across), text in (errors or {}).items():
+        rows[down][across] = text
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:  # a merged cell speaks for each row that it spans
             row[left : left + 1] = rows[top][left : left + 1]

@@ -94,6 +94,19 @@ def test_a_workbook_offers_its_sheets(page, person):
     expect(page.get_by_role("row").filter(has_text="50.00%")).to_contain_text("not met")
 
 
+def test_the_form_says_what_is_missing_and_stops_a_column_with_two_roles(page, person):
+    page.get_by_role("link", name="Open Fairness audit").click()
+    upload(page, b"sex,Outcome\nF,yes\nF,no\nM,yes\n")
+    rule, label = page.locator("[data-rule]"), page.get_by_label("True outcome column")
+    expect(rule).to_contain_text("choose the decision column")
+    page.get_by_label("Decision column").select_option("Outcome")
+    page.get_by_role("radio", name="Good").check()
+    expect(rule).to_have_text("To go on, give Outcome one role only.")
+    assert not label.evaluate("select => select.validity.valid")
+    label.select_option("")
+    start(page)
+
+
 def test_from_the_samples_audit_to_a_fix_and_new_scores(page, person, tmp_path):
     page.get_by_role("link", name="Try a sample in Fairness audit").click()
     expect(page.locator("[data-rule]")).to_contain_text("screening_score is at least 60")

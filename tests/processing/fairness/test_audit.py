@@ -51,7 +51,7 @@ def test_a_score_that_is_fair_at_the_threshold_is_caught_at_another(audited):
     report = audited(text, score="score", threshold=5)
     (table,) = report["tables"]
     assert (table["dp_gap"], table["worst_dp_gap"], table["worst_dp"]["threshold"]) == (0, 0.5, 9)
-    assert "differ by up to 50.0 points, at 9" in findings(report, "concern")
+    assert "differ by up to 50.0 points, at a threshold of 9" in findings(report, "concern")
 
 
 def test_auditing_within_jobs_undoes_simpsons_paradox(audited):
@@ -70,6 +70,46 @@ def test_auditing_within_jobs_undoes_simpsons_paradox(audited):
     assert [column(part, "impact_ratio") for part in parts[:2]] == [[1, 1], [1, 1]]
     (pooled,) = report["within"]["combined"][0]["groups"]
     assert (pooled["impact_ratio"], pooled["p_value"]) == pytest.approx((1, 1))
+
+
+def test_the_group_that_is_best_off_overall_is_named_where_it_is_worse_off_in_each_job(audited):
+    easy = [("A,1,easy", 240), ("A,0,easy", 160), ("B,1,easy", 36), ("B,0,easy", 4)]
+    hard = [("A,1,hard", 4), ("A,0,hard", 36), ("B,1,hard", 60), ("B,0,hard", 340)]
+    report = audited(table_of(*easy, *hard, header="group,pred,job"), decision="pred", within="job")
+    assert report["tables"][0]["reference"] == ["A"]
+    assert "A has an impact ratio of 0.67 against B" in findings(report, "concern")
+    assert "lowest impact ratio" not in str(report["findings"])
+
+
+def test_those_who_gave_no_answer_are_pointed_out_until_they_count_as_unknown(audited):
+    text = "group,pred\nF,0\nM,1\nPrefer not to say,1\nI don’t wish to answer,1\n"
+    (note,) = audited(text, decision="pred")["notes"]
+    assert "'I don’t wish to answer' or 'Prefer not to say' are compared like any other" in note
+    named = ("prefer not to say", "I don't wish to answer", "Unkown")
+    report = audited(text, decision="pred", no_group=named)
+    assert report["tables"][0]["unknown"] == 2
+    assert "found in no group column: 'Unkown'" in report["notes"][0]
+    assert "are compared" not in str(report["notes"])
+
+
+def test_values_that_mean_no_group_stay_out_of_the_bands(audited):
+    text = "group,pred\n20,1\n50,0\n999,1\nDeclined,1\n"
+    report = audited(text, decision="pred", bands=("group<40",), no_group=("999", "declined"))
+    assert (column(report, "count"), report["tables"][0]["unknown"]) == ([1, 1], 2)
+
+
+def test_bands_of_percentages_follow_the_choice_and_an_empty_band_is_noted(audited):
+    text, options = "group,pred\n50%,1\n100%,0\n", {"decision": "pred", "bands": ("group<0.75",)}
+    assert column(audited(text, percent="fraction", **options), "count") == [1, 1]
+    assert audited(text, **options)["notes"] == [
+        "No row lies in the band 'group < 0.75': the values run from 50 to 100."
+    ]
+
+
+def test_a_table_of_counts_is_not_taken_for_one_of_people_unremarked(audited):
+    report = audited("group,pred,Count\nF,1,10\nF,0,90\nM,1,40\nM,0,60\n", decision="pred")
+    assert "Each row counts as one person, whatever 'Count' says" in report["notes"][0]
+    assert not audited("group,pred,priors_count\nF,1,10\nM,0,60\n", decision="pred")["notes"]
 
 
 def test_law_144_scores_against_the_median_and_may_leave_out_a_group_under_2_percent(audited):

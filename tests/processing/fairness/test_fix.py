@@ -189,6 +189,14 @@ def test_what_cannot_be_fixed_is_refused(fix, change, options, message):
         fix(people(0, 400) | change, **options)
 
 
+def test_a_new_table_may_spell_yes_another_way(fix, rescored, tmp_path):
+    columns = people(0, 400)
+    referred = columns["y"] * (columns["skill"] > 0)
+    fix(columns | {"site": np.where(referred, "Yes", "No")}, repair=True)
+    scores, _ = rescored(columns | {"site": np.where(referred, "TRUE", "FALSE")})
+    assert scores["score"].tolist() == scores_in(tmp_path)["score"].tolist()
+
+
 def test_a_new_table_that_does_not_fit_the_model_is_refused_or_noted(fix, rescored):
     columns = people(0, 400)
     fix(columns, repair=True)

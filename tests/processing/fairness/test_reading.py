@@ -44,6 +44,8 @@ FORMS = {
     "units": HEADER + ",%,-\n" + BODY,
     "empty rows": CLEAN.replace("No\n", "No\n\n,,\n  \n"),
     "totals and a remark": CLEAN + "Total,3.135,\nSource: HR\n",
+    "a total with its count": CLEAN + "Total (6 people),3.135,\n",
+    "joined files with byte-order marks": CLEAN.replace("Zoë,0.565", f"\ufeff{HEADER}Zoë,0.565"),
     "subtotals": CLEAN.replace("Zoë,0.565", "Male Total,1.57,\nZoë,0.565"),
     "joined files": CLEAN.replace("Zoë,0.565", HEADER + "Zoë,0.565"),
     "trailing separators": HEADER + BODY.replace("\n", ",\n"),
@@ -128,6 +130,61 @@ def test_a_broken_file_is_refused_with_the_place(read, content, message):
         read(content)
 
 
+def test_a_total_need_not_be_named_in_the_first_column(audited):
+    report = audited("id,group,s\n1,A,60\n2,B,40\n,Total,100\n", score="s", threshold=50)
+    assert [row["group"] for row in report["tables"][0]["groups"]] == [["A"], ["B"]]
+    assert report["notes"] == ["Passed over as totals: 1 row, from row 4."]
+
+
+@pytest.mark.parametrize("across", range(3))
+def test_a_formulas_error_is_refused_in_a_workbook_as_in_text(read, across):
+    rows = [list(row) for row in CELLS]
+    rows[2][across] = "#DIV/0!"
+    text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+    rows[2][across] = None
+    book = workbook(
+        {"Read me": [["About"]], "Data": rows},
+        lambda sheet: sheet.write_formula(2, across + 1, "=1/0", None, "#DIV/0!"),
+    )
+    for content in (text, book):
+        with pytest.raises(BadInput, match="'#DIV/0!' in row 3"):
+            read(content)
+
+
+def test_numbers_with_many_errors_among_them_are_still_numbers(saved):
+    (_, column) = preview(saved("a,n\nx,1\nx,#REF!\nx,#DIV/0!\n"), Reading())["columns"]
+    assert column["numeric"] and "'#REF!' in row 3" in column["problem"]
+
+
+def test_an_error_in_an_unused_column_does_no_harm_and_a_failed_look_up_is_empty(read):
+    def finish(sheet):
+        sheet.write_formula("F3", "=1/0", None, "#DIV/0!")
+        sheet.write_formula("C8", "=NA()", None, "#N/A")
+
+    book = workbook({"Data": [*CELLS, ["Male", None, True]]}, finish)
+    assert read(book) == (6, 1, EXPECTED[2])
+
+
+def test_rows_that_a_sheet_hides_are_read_and_the_report_says_so(audited):
+    book = workbook({"Data": CELLS}, lambda sheet: sheet.set_row(2, options={"hidden": True}))
+    report = audited(book, decision="hired")
+    assert report["rows"] == 6
+    assert "Rows that the sheet hides or filters out were read too: 1 row." in report["notes"]
+
+
+@pytest.mark.parametrize(("other", "selected"), [("Withdrawn", 3), ("2", 2)])
+def test_a_one_is_a_yes_among_other_words_but_not_among_other_codes(audited, other, selected):
+    report = audited(f"group,p\nA,Yes\nA,TRUE\nA,1\nA,{other}\n", decision="p", positive="Yes")
+    assert report["tables"][0]["groups"][0]["selected"] == selected
+
+
+def test_the_preview_and_a_filter_join_the_spellings_of_yes_as_the_audit_does(audited, saved):
+    text = "group,p,active\nA,1,Yes\nA,0,TRUE\nB,1,yes\nB,1,No\n"
+    values = preview(saved(text), Reading())["columns"][2]["values"]
+    assert values == [{"value": "Yes", "count": 3}, {"value": "No", "count": 1}]
+    assert audited(text, decision="p", only=("active=Yes",))["rows"] == 3
+
+
 def test_a_gzip_file_is_measured_unpacked(read, monkeypatch):
     monkeypatch.setattr(limits, "TABLE_BYTES", 5000)
     with pytest.raises(BadInput, match="AISAFE_MAX_TABLE_BYTES"):
@@ -205,6 +262,8 @@ def test_a_column_of_ticks_and_empty_cells_is_asked_about(audited):
         (["White", "NA", "None", "?"], {}, ["None", "White"]),
         (["AA", "NA", "W", "n/a"], {}, ["AA", "NA", "W"]),
         (["White", "NA", "Declined"], {"no_group": ("declined",)}, ["NA", "White"]),
+        (["W", "Declined", "Other"], {"no_group": ("Declined,Other",)}, ["W"]),
+        (["W", "B", "W, B"], {"no_group": ("W, B",)}, ["B", "W"]),
         (["Average", "Good", "Average"], {}, ["Average", "Good"]),
         (["Yes", "No", "TRUE", "0"], {}, ["No", "Yes"]),
         (["10", "9", "9.0"], {}, ["9", "10"]),
@@ -212,7 +271,7 @@ def test_a_column_of_ticks_and_empty_cells_is_asked_about(audited):
 )
 def test_which_values_are_groups(audited, groups, options, expected):
     report = audited(
-        "group,p\n" + "".join(f"{name},1\n" for name in groups), decision="p", **options
+        "group,p\n" + "".join(f'"{name}",1\n' for name in groups), decision="p", **options
     )
     assert [row["group"][0] for row in report["tables"][0]["groups"]] == expected
     assert report["rows"] == len(groups)

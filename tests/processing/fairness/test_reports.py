@@ -13,6 +13,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from processing.fairness.options import REPORT_FORMATS
+from processing.fairness.report import charts
+from processing.fairness.report.drawing import COLOURS
 from processing.fairness.report.files import write_reports
 from processing.fairness.report.terminal import audit_text
 from tests.aisafe_web.serving import AISAFE
@@ -60,6 +62,19 @@ def test_the_page_stands_alone_opens_with_findings_and_keeps_text_as_text(awkwar
     order = ["Findings", "Every threshold at once", "Method", awkward["file"]["sha256"]]
     assert sorted(order, key=page.texts.index) == order
     assert "independent auditor" in " ".join(page.texts)
+
+
+def test_the_workbook_has_the_pooled_ratios(audited, tmp_path):
+    text = "group,p,job\n" + "A,1,x\nA,1,x\nB,1,x\nB,0,x\nA,1,y\nA,1,y\nB,1,y\nB,0,y\n"
+    (file,) = write_reports(audited(text, decision="p", within="job"), tmp_path, ["xlsx"])
+    book = CalamineWorkbook.from_path(file.path)
+    _, row = book.get_sheet_by_name("Like with like", load_merged_cells=False).to_python()
+    assert row[:5] == ["group", "B", 4, "A", 0.5]
+
+
+def test_bars_do_not_borrow_the_colours_that_stand_for_two_groups(audited):
+    chart = charts.rates(audited("group,p\nA,0\nB,1\n", decision="p")["tables"][0], False)
+    assert not any(colour in chart.svg for colour in COLOURS[:2]) and "Red bars" in chart.note
 
 
 def test_the_workbook_holds_numbers_as_numbers_and_no_formula(awkward, tmp_path):

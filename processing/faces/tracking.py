@@ -18,7 +18,7 @@ from processing.media.miniature import Miniature
 SEARCH_EVERY_S = 0.25  # one detector runs each time, so that no frame of a call pays for all
 LOST_AFTER_S = 1.6  # every detector has then had a turn without seeing the face
 DROPPED_AFTER_S = 4.0
-SMALL_SEARCH_PX = 512
+SMALL_SEARCH_PIXELS = 512 * 288  # the most that one frame of a call has time for
 SURE_SCORE = 0.75  # one sighting this sure makes a face; weaker ones must be repeated
 _CUT_LEVELS = 30  # mean change between frames that motion within a shot does not reach
 _DRIFT_S = 0.7  # how slowly a pose gives way to the detectors
@@ -144,9 +144,11 @@ def _nearest(tracks: list[Track], pose: Pose, reach: float) -> Track | None:
 
 
 def _small_faces(miniature: Miniature) -> list[Face]:
-    picture = miniature.detailed(SMALL_SEARCH_PX)
+    width, height = miniature.frame.size
+    side_px = round(math.sqrt(SMALL_SEARCH_PIXELS * max(width / height, height / width)))
+    picture = miniature.detailed(side_px)
     scale = max(miniature.rgb.shape) / max(picture.shape)
-    found = detection.small_faces(picture, SMALL_SEARCH_PX)
+    found = detection.small_faces(picture, side_px)
     return [replace(f, x=f.x * scale, y=f.y * scale, size=f.size * scale) for f in found]
 
 

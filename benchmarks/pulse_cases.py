@@ -136,7 +136,11 @@ class Bench:
     def edit(self, video: Path, **options: Any) -> tuple[Path, Result]:
         """The file is missing if the product's own check refused it."""
         result = edit_pulse(Source(video, video.name), self.scratch, EditOptions(**options))
-        return self.scratch / "protected.mp4", result
+        edited = self.scratch / "edited.mp4"
+        edited.unlink(missing_ok=True)
+        for file in result.files:
+            file.path.replace(edited)
+        return edited, result
 
     def traces(self, case: Case, video: Path) -> Any:
         width = case.clip.pictures[0].shape[1]

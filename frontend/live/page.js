@@ -97,7 +97,12 @@ function chooseRate() {
   rate.disabled = part("remove").checked;
   part("remove-hint").hidden = !rate.disabled;
   // The field must never show a rate other than the one in force.
-  rate.value = Math.min(Math.max(rate.value || rate.defaultValue, rate.min), rate.max);
+  const typed = rate.valueAsNumber;
+  const refused = !(typed >= rate.min && typed <= rate.max);
+  if (refused) rate.value = bpm ?? rate.defaultValue;
+  rate.setCustomValidity(refused ? `Choose a rate from ${rate.min} to ${rate.max}.` : "");
+  rate.reportValidity();
+  rate.setCustomValidity("");
   bpm = rate.disabled ? null : rate.valueAsNumber;
   running?.stream?.show(bpm);
 }

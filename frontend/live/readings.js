@@ -6,7 +6,7 @@ const STALE_MS = 6000;
 const CHART_S = 90;
 const STATES = {
   no_face: "No face in view",
-  gathering: "Reading…",
+  gathering: "Reading… (takes 7 s at 7 frames a second or more)",
   unreadable: "No rate found",
   readable: "Readable (hidden)",
 };

@@ -6,7 +6,9 @@ from processing.tools import Report, Result, Verdict
 
 NAMED = 3  # how many failed photos a summary names
 CAVEAT = "Later or commercial systems may still match a cloaked photo."
-NO_CHECKER = "An independent check needs a second recogniser: see 'aisafe models list'."
+NO_CHECKER = (
+    "An independent check needs a second recogniser on this machine: 'aisafe models fetch'."
+)
 
 
 def summary(report: Report) -> str:

@@ -6,7 +6,6 @@ from functools import cache
 
 import cv2
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from processing.faces import yunet
 from processing.models import catalogue
@@ -15,7 +14,6 @@ from processing.models.store import Model
 
 MIN_SCORE = 0.5  # the detectors' makers' own threshold
 MIN_SMALL_SCORE = 0.7  # YuNet takes hands and ears for faces below this
-_OPENMP = ThreadpoolController().select(user_api="openmp")
 _ANCHOR_GRIDS = {128: ((16, 2), (8, 6)), 192: ((48, 1),)}  # by input side: (cells, anchors in each)
 
 
@@ -52,11 +50,9 @@ def small_faces(rgb: np.ndarray, search_px: int) -> list[Face]:
     small, scale = _shrunk(rgb, min(search_px, max(rgb.shape)))
     if min(small.shape[:2]) < 32:  # YuNet's coarsest stride
         return []
-    with _OPENMP.limit(limits=1):  # its threads spin while they wait, and starve the codecs'
-        found = yunet.detect(small)
     return [
         Face((x + w / 2) / scale, (y + 0.57 * h) / scale, (w + h) / 2.2 / scale, 0.0, percent / 100)
-        for x, y, w, h, percent in found
+        for x, y, w, h, percent in yunet.detect(small)
         if percent >= 100 * MIN_SMALL_SCORE
     ]
 

@@ -79,7 +79,7 @@ def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
             reason = f"The real pulse is still there from {window.times_s[0]:.0f} s."
             return outcome(Verdict.NOT_PROTECTED, reason, kept)
     if kept.share > VOUCHED:
-        reason = "The video is too short or restless to tell whether the real pulse is gone."
+        reason = "The check could not tell the real pulse from noise or from a rate shown near it."
         return outcome(Verdict.UNVERIFIED, reason, kept)
     judged = sum(len(w.times_s) for w, view in zip(originals, seen, strict=True) if view.any())
     if judged < _LEAST_JUDGED * len(rows):
@@ -95,6 +95,7 @@ def _views(original: Window, edit: Window, cover: Window) -> tuple[np.ndarray, .
     """Return the original pulse as each reader sees it before and after, and the noise in that.
 
     Readers are by place (each region, the whole face, and each region minus it) and by method.
+    One that could not see the pulse in the original is given a zero.
     """
     peak = peak_of(original)
     focus = (abs(HZ - HZ[peak]) < 0.3) * (original.prominence > READABLE_PROMINENCE / 4)
@@ -114,22 +115,25 @@ def _views(original: Window, edit: Window, cover: Window) -> tuple[np.ndarray, .
     carried /= np.sum(abs(elsewhere) ** 2, (0, 2)) + 1e-30
     after = after - carried.clip(*_ENCODER_KEEPS)[:, None] * added
 
-    seen, left = before @ probe, after @ probe
-    residue = after - left[..., None] * original.pulse * focus
-    nearby = abs(HZ - HZ[peak]) < 0.5
-    noise = np.mean(abs(residue[..., nearby]) ** 2, -1)
     # HZ is finer than the window resolves, so neighbouring frequencies err together.
     alike = 1 / (STEP_HZ * original.length_s * np.mean(spectra.taper(original.times_s) ** 2))
-    variance = noise * np.sum(abs(probe) ** 2) * alike / 2
+
+    def measure(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        share = signals @ probe
+        residue = signals - share[..., None] * original.pulse * focus
+        noise = np.mean(abs(residue[..., abs(HZ - HZ[peak]) < 0.5]) ** 2, -1)
+        return share, np.sqrt(noise * np.sum(abs(probe) ** 2) * alike / 2)
+
+    (seen, error_before), (left, error) = measure(before), measure(after)
     # How much of the cover the encoder carried is only roughly known.
-    variance += (0.1 * abs(added @ probe)) ** 2
-    return seen, left, np.sqrt(variance) + 1e-9
+    error = np.hypot(error, 0.1 * abs(added @ probe)) + 1e-9
+    return seen * (abs(seen) > _ABLE * error_before), left, error
 
 
 def _kept(seen: np.ndarray, left: np.ndarray, errors: np.ndarray) -> _Kept | None:
     """Pool the readers that saw the pulse. The first axis is windows, which err independently."""
     seen, left, errors = (part.reshape(len(part), -1) for part in (seen, left, errors))
-    weights = (abs(seen) > _ABLE * errors) * abs(seen / errors) ** 2
+    weights = abs(seen / errors) ** 2
     if not weights.any():
         return None
     weights /= weights.sum()

@@ -8,7 +8,7 @@ import numpy as np
 
 RATES_BPM = np.arange(42, 200, 0.5)  # wider than a heart's range, so that its ends are covered too
 SHARED, LOCAL = 3, 6  # decoys seen on the whole area, and decoys that differ across it
-_DWELL_S = (6.0, 16.0)
+_DWELL_S = (8.0, 18.0)
 _GLIDE_S = 0.5
 _WANDER_BPM = 1.5
 _PATTERN_CELLS = 2.2  # about the size of a cheek

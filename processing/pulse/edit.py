@@ -1,5 +1,6 @@
 """`pulse edit`: protect a video, then attack the finished file to see whether that worked."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,7 +60,7 @@ def edit_pulse(
         raise BadInput("Choose a rate to show or a video to copy the pulse from, not both.")
     reference = _reference(like, progress) if like else None
     plan = _plan(options, reference)
-    target = folder / "protected.mp4"
+    target = folder / (re.sub(r"\W+", "-", Path(video.name).stem)[:50].strip("-") + "-edited.mp4")
     first = attempt = _attempt(video, target, options, plan, progress, "Protecting the video")
     notes = []
     if first.is_suspect and options.method == "guard":
@@ -165,11 +166,13 @@ def _verdict(
         return Verdict.UNVERIFIED, "The video was edited. The check was skipped, as you asked."
     for verdict, opening in (
         (Verdict.NOT_PROTECTED, "The video is not protected."),
-        (Verdict.UNVERIFIED, "The video was edited, but the check cannot vouch for all of it."),
+        (Verdict.UNVERIFIED, "The video was edited, but the check cannot vouch for it."),
     ):
         for trace, check in zip(attempt.traces, checks, strict=True):
             if check.verdict is verdict:
-                who = f"Face {trace.person}: " if len(checks) > 1 else ""
+                count = sum(other.verdict is verdict for other in checks)
+                who = f"That holds for {count} of {len(checks)} faces. Face {trace.person}: "
+                who *= len(checks) > 1
                 return verdict, f"{opening} {who}{check.reason}"
     faces = "the face" if len(checks) == 1 else f"all {len(checks)} faces"
     return Verdict.PROTECTED, f"The real pulse could be read in {faces} before, and is now gone."

@@ -58,11 +58,12 @@ class Shield:
         gain = min(max(budget.cancelling / (self._spent**0.5 + 1e-6), _LEAST_GAIN), _FULL_GAIN)
         relative *= gain
         spent = gain**2 * self._spent
+        local = max(budget.local, min(spent**0.5, budget.cancelling))  # a strong pulse leaves more
         if beat is None:
             shared = _left_of(spent, budget.total, budget.least_shared)
-            cover = self._decoys.at(time_s, shared, budget.local)
+            cover = self._decoys.at(time_s, shared, local)
         else:
-            cover = self._decoys.at(time_s, budget.least_shared, budget.local)
+            cover = self._decoys.at(time_s, budget.least_shared, local)
             level = _left_of(spent, budget.total_with_beat, budget.least_beat)
             colour = _BEAT_COLOUR * (self._centre @ levels + 1)
             cover += colour * level * shape_of(beat.phase(time_s)) / np.sqrt(np.mean(colour**2))

@@ -1,22 +1,25 @@
 """Measure what dlib's ResNet makes of the average face, which a cloak takes as its origin.
 
-python -m benchmarks.cloak_averages SAMPLES
+python -m benchmarks.cloak_averages
+
+The faces are the 100 small grey ones that scikit-image ships, enlarged and tinted.
 """
 
-import argparse
 import json
-from pathlib import Path
+from itertools import cycle
 
+import cv2
 import numpy as np
 import torch
+from skimage import data
 
 from processing.cloak.surrogates import AVERAGES, FEATURE_BLOCK
 from processing.faces.alignment import FRAMINGS, crop
 from processing.faces.stills import faces_in
-from processing.media.photo import read_photo, rgb_of
 from processing.models import dlib_resnet
 from processing.models.device import device
-from processing.tools import Source
+
+TINTS = ((1.3, 1.0, 0.85), (1.4, 1.05, 0.8), (1.25, 1.05, 0.95), (1.05, 0.75, 0.6))  # of skin
 
 
 class Spreads(dlib_resnet.Layers):
@@ -28,15 +31,20 @@ class Spreads(dlib_resnet.Layers):
         return values.relu()
 
 
+def tinted(grey: np.ndarray, tint: tuple[float, float, float]) -> np.ndarray:
+    large = cv2.resize(grey, (150, 150), interpolation=cv2.INTER_LANCZOS4)
+    large += 1.5 * (large - cv2.GaussianBlur(large, (0, 0), 3))
+    framed = np.pad(large, 50, mode="edge")
+    return (255 * framed[..., None] * tint).clip(0, 255).astype(np.uint8)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("samples", type=Path)
     crops = []
-    for path in sorted((parser.parse_args().samples / "photos/strangers").iterdir()):
-        rgb = rgb_of(read_photo(Source(path, path.name)).image)
-        face = max(faces_in(rgb), key=lambda face: face.box.size)
-        chip = crop(rgb, face.pose, FRAMINGS["dlib"], dlib_resnet.SIDE_PX)
-        crops += [chip, chip[:, ::-1]]
+    for grey, tint in zip(data.lfw_subset()[:100], cycle(TINTS)):
+        rgb = tinted(grey, tint)
+        for face in faces_in(rgb)[:1]:
+            chip = crop(rgb, face.pose, FRAMINGS["dlib"], dlib_resnet.SIDE_PX)
+            crops += [chip, chip[:, ::-1]]
     batch = torch.tensor(np.stack(crops), device=device()).permute(0, 3, 1, 2).float()
     embeddings, blocks = dlib_resnet.resnet(torch.float32)(batch, spreads := Spreads())
     averages = {

@@ -4,8 +4,8 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter

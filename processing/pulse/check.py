@@ -26,6 +26,7 @@ _SURE = 2.33  # standard errors: a one-sided 1%, for an edit that is right at th
 _SURE_OF_A_PART = 3.1  # 0.1%, since each region and each window is tested
 _LEAST_JUDGED = 0.8  # of a face's frames, for a verdict on all of them
 _ABLE = 4.0  # standard errors by which a reader must see the original's pulse, to have a say
+_COVER_DOUBT = 0.2  # a set rate on the true one is several times the pulse, so errors here tell
 _ENCODER_KEEPS = (0.6, 1.0)  # of the cover
 
 
@@ -36,6 +37,7 @@ class FaceCheck:
     kept: float | None  # the share of the original pulse's amplitude that is still there
     before: Reading
     after: Reading
+    suspect: bool  # a leak is likely, if not sure, and worth another attempt
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,11 @@ def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
     before, after = read_windows(originals), read_windows(edits)
 
     def outcome(verdict: Verdict, reason: str, kept: _Kept | None = None) -> FaceCheck:
-        return FaceCheck(
-            verdict, reason, round(min(kept.share, 1), 2) if kept else None, before, after
-        )
+        share, suspect = None, verdict is Verdict.NOT_PROTECTED
+        if kept and (suspect or kept.error < VOUCHED):
+            share = round(min(kept.share, 1), 2)
+            suspect = suspect or kept.share - kept.error > VOUCHED
+        return FaceCheck(verdict, reason, share, before, after, suspect)
 
     if not originals:
         return outcome(Verdict.UNVERIFIED, "The face is in view too briefly to check.")
@@ -78,7 +82,7 @@ def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
         if local and local.share - _SURE_OF_A_PART * local.error > TOLERATED:
             reason = f"The real pulse is still there from {window.times_s[0]:.0f} s."
             return outcome(Verdict.NOT_PROTECTED, reason, kept)
-    if kept.share > VOUCHED:
+    if max(kept.share, kept.error) > VOUCHED:
         reason = "The check could not tell the real pulse from noise or from a rate shown near it."
         return outcome(Verdict.UNVERIFIED, reason, kept)
     judged = sum(len(w.times_s) for w, view in zip(originals, seen, strict=True) if view.any())
@@ -126,7 +130,7 @@ def _views(original: Window, edit: Window, cover: Window) -> tuple[np.ndarray, .
 
     (seen, error_before), (left, error) = measure(before), measure(after)
     # How much of the cover the encoder carried is only roughly known.
-    error = np.hypot(error, 0.1 * abs(added @ probe)) + 1e-9
+    error = np.hypot(error, _COVER_DOUBT * abs(added @ probe)) + 1e-9
     return seen * (abs(seen) > _ABLE * error_before), left, error
 
 

@@ -20,7 +20,6 @@ from processing.tools import Progress, Report, Result, ResultFile, Source, Verdi
 
 _CHECK_SHARE = 0.2  # of a job's time
 _SAME_PULSE = 0.8  # a correlation that two pulses reach only at the same rate
-_SUSPECT = 0.5  # so much of the pulse earns a second attempt, even where noise may explain it
 
 
 @dataclass(frozen=True)
@@ -30,15 +29,8 @@ class _Attempt:
     saw_skin: bool
     checks: list[FaceCheck]  # one for each trace, or none
 
-    @property
-    def is_suspect(self) -> bool:
-        return any(
-            check.verdict is Verdict.NOT_PROTECTED or (check.kept or 0) > _SUSPECT
-            for check in self.checks
-        )
-
     def after(self, earlier: "_Attempt") -> "_Attempt":
-        """A leak that an earlier attempt proved stands, unless this one is shown to be free of it."""
+        """A leak proved in an earlier attempt stands, unless this one is shown to be free of it."""
         checks = [
             replace(new, verdict=old.verdict, reason=old.reason)
             if old.verdict is Verdict.NOT_PROTECTED and (new.kept is None or new.kept > VOUCHED)
@@ -63,7 +55,7 @@ def edit_pulse(
     target = folder / (re.sub(r"\W+", "-", Path(video.name).stem)[:50].strip("-") + "-edited.mp4")
     first = attempt = _attempt(video, target, options, plan, progress, "Protecting the video")
     notes = []
-    if first.is_suspect and options.method == "guard":
+    if any(check.suspect for check in first.checks) and options.method == "guard":
         plan = replace(plan, thorough=True)
         attempt = _attempt(video, target, options, plan, progress, "Trying again, more strongly")
         attempt = attempt.after(first)

@@ -48,8 +48,8 @@ class WaveformFilter:
 
         The imaginary parts are the same a quarter of a beat later.
         """
-        before = int(min(time_s - times_s[0], REACH_S) * RATE_HZ)
-        after = int(min(max(times_s[-1] - time_s, 0), REACH_S) * RATE_HZ)
+        before = _steps_in(time_s - times_s[0])
+        after = _steps_in(times_s[-1] - time_s)
         if before + after < 2:
             return NO_PULSE
         steps = np.arange(-before, after + 1)
@@ -59,6 +59,12 @@ class WaveformFilter:
             taps = np.linalg.solve(sliding_window_view(row, len(lags))[::-1], self._wanted[-lags])
             self._span, self._taps = (before, after), taps[:, :2] + 1j * taps[:, 2:]
         return np.diff(np.interp(time_s + steps / RATE_HZ, times_s, levels)) @ self._taps
+
+
+def _steps_in(span_s: float) -> int:
+    """Round down coarsely, since each new number of steps needs the filter solved again."""
+    steps = int(min(max(span_s, 0), REACH_S) * RATE_HZ + 0.01)
+    return steps if steps < 16 else steps - steps % 8
 
 
 def bands(hz: np.ndarray, main_hz: float) -> np.ndarray:

@@ -80,7 +80,7 @@ def test_a_match_offers_the_next_strength_and_then_the_marked_file(
     expect(page.get_by_role("cell", name="Still matches").first).to_be_visible()
     expect(page.get_by_role("link", name="Download")).to_have_count(0)
     page.get_by_role("button", name="Try the high strength").click()
-    expect(page.get_by_text("Changed at 32.")).to_be_visible()
+    expect(page.get_by_text("The change measures 32.")).to_be_visible()
     page.get_by_role("button", name="Take it anyway").click()
     with page.expect_download() as arriving:
         page.get_by_role("link", name="Download").click()

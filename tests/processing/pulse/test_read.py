@@ -51,7 +51,9 @@ def test_the_rate_is_never_in_the_public_report(beating):
 
 
 def test_a_pulse_looks_natural_absent_or_edited(beating, photo, tmp_path):
-    (file,) = edit_pulse(beating, tmp_path, EditOptions(strength="strong", no_check=True)).files
+    (file,) = edit_pulse(
+        beating, tmp_path, EditOptions(bpm=100.0, strength="strong", no_check=True)
+    ).files
     faces = [faces_in(video)[0] for video in (beating, photo, videos.source(file.path))]
     assert [face["looks"] for face in faces] == ["natural", "absent", "edited"]
     assert faces[0]["agreement"] > 0.9

@@ -8,13 +8,8 @@ class CloakViewer extends HTMLElement {
     this.size = [Number(this.dataset.width), Number(this.dataset.height)];
     this.zoom = this.querySelector(".zoom");
     this.zoom.addEventListener("input", () => this.#place());
-    this.querySelector(".divide").addEventListener("input", ({ target }) => {
-      this.style.setProperty("--divide", `${target.value}%`);
-    });
-    this.querySelector(".amplify").addEventListener("change", ({ target }) => {
-      this.querySelector(".difference").hidden = !target.checked;
-      this.classList.toggle("amplified", target.checked);
-    });
+    this.addEventListener("input", () => this.#compare());
+    this.#compare(); // the controls can be used before this module has loaded
     for (const button of this.querySelectorAll("[data-box]")) {
       button.addEventListener("click", () => this.#showFace(button));
     }
@@ -23,6 +18,13 @@ class CloakViewer extends HTMLElement {
       this.#place();
     });
     this.#showFace(this.querySelector("[data-cloaked]"));
+  }
+
+  #compare() {
+    const amplified = this.querySelector(".amplify").checked;
+    this.style.setProperty("--divide", `${this.querySelector(".divide").value}%`);
+    this.querySelector(".difference").hidden = !amplified;
+    this.classList.toggle("amplified", amplified);
   }
 
   #showFace(button) {

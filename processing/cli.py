@@ -14,7 +14,18 @@ import click
 from processing.errors import BadInput, UserError
 from processing.models import cards, catalogue, store
 from processing.registry import TOOLS
-from processing.tools import Input, Option, Output, Progress, Result, Source, Tool, Verdict
+from processing.tools import (
+    Input,
+    Option,
+    Output,
+    Progress,
+    Report,
+    Result,
+    Source,
+    Tool,
+    Verdict,
+    no_progress,
+)
 
 EXIT_BAD_INPUT, EXIT_NOT_PROTECTED, EXIT_INTERRUPTED = 2, 3, 130
 
@@ -153,7 +164,7 @@ def _flag(name: str) -> str:
 
 
 def _input_param(item: Input, first: bool) -> click.Parameter:
-    kind = click.Path(exists=True, dir_okay=item.many, path_type=Path)
+    kind = click.Path(exists=True, dir_okay=item.many or item.folder, path_type=Path)
     if first:
         return click.Argument([item.name], type=kind, nargs=-1 if item.many else 1, required=True)
     return click.Option(
@@ -187,14 +198,14 @@ def _option_param(item: Option) -> click.Parameter:
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield lambda share, stage: None
+        yield no_progress
         return
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
     with tqdm(total=1.0, bar_format=layout, leave=False) as bar:
 
-        def show(share: float, stage: str) -> None:
+        def show(share: float, stage: str, interim: Report | None = None) -> None:
             bar.set_description_str(stage, refresh=False)
             bar.update(share - bar.n)
 
@@ -235,6 +246,8 @@ def _deliver(
     else:
         made.sort(key=lambda path: path.suffix != out.suffix.lower())
         moves = dict.fromkeys(made[:1], out)
+        asides = (file.path for file in result.files if file.aside)
+        moves |= {path: out.with_name(f"{out.stem}-{path.name}") for path in asides}
     for target in moves.values():
         _check_free(target, originals, overwrite)
     for path, target in moves.items():

@@ -21,4 +21,6 @@ TABLE_GROUPS = _setting("TABLE_GROUPS", 1_000)  # in one column, or in one inter
 REPORT_GROUPS = _setting("REPORT_GROUPS", 10_000)  # over all of an audit's tables
 SHEET_CELLS = _setting("SHEET_CELLS", 30_000_000)
 FIX_GROUPS = _setting("FIX_GROUPS", 50)  # large enough to be matched by `mitigate`
+ARCHIVE_BYTES = _setting("ARCHIVE_BYTES", 8 * GIB)  # unpacked
+ARCHIVE_FILES = _setting("ARCHIVE_FILES", 200_000)
 FAIR_MODEL_BYTES = _setting("FAIR_MODEL_BYTES", 2**25)

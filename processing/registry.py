@@ -8,7 +8,9 @@ from processing.tools import Tool
 DECLARATIONS = (
     "processing.pulse.tool",
     "processing.fairness.tool",
+    "processing.anonymize.tool",
     "processing.cloak.tool",
+    "processing.lock.tool",
 )
 
 TOOLS: dict[str, Tool[Any]] = {

@@ -12,16 +12,24 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Generic, Protocol, TypeVar, get_args, get_origin, get_type_hints
 
 from processing.errors import BadInput
 
 Options = TypeVar("Options")
 Report = dict[str, Any]  # holds only what JSON can
-Progress = Callable[[float, str], None]  # the share done, 0 to 1, and the stage in plain words
+
+# A run may keep a file of this name in its folder, replacing it whole each time. If the run is cut
+# short, the next attempt finds the latest one there.
+CHECKPOINT = "checkpoint"
 
 
-def no_progress(share: float, stage: str) -> None:
+class Progress(Protocol):
+    def __call__(self, share: float, stage: str, interim: Report | None = None, /) -> None:
+        """Tell the share done, 0 to 1, the stage in plain words, and any figures so far."""
+
+
+def no_progress(share: float, stage: str, interim: Report | None = None) -> None:
     """Stand in for a `Progress` when nobody is watching."""
 
 
@@ -53,6 +61,7 @@ class Input:
     max_bytes: int
     many: bool = False
     required: bool = True
+    folder: bool = False  # the CLI also takes a folder, where a page takes a ZIP
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,7 @@ class ResultFile:
     path: Path  # in the folder given to `run`; its name is the name that users see
     private: bool = False  # gives the original away: shown to its owner, and deleted with it
     reusable_as: str = ""  # the input that a later job can take it as; it is not for sharing
+    aside: bool = False  # a private file that the CLI also writes, beside the result
 
 
 @dataclass(frozen=True)
@@ -107,6 +117,8 @@ class Option:
     maximum: float | None
     choices: tuple[str, ...]
     cli_only: bool
+    secret: bool  # never shown again, logged or stored readably, and forgotten when the job ends
+    field: str  # in the options class, where a Python keyword takes a trailing underscore
 
     def checked(self, value: Any) -> Any:
         """Return `value` as the options class holds it, or refuse it."""
@@ -144,12 +156,12 @@ def option(
     maximum: float | None = None,
     choices: tuple[str, ...] = (),
     cli_only: bool = False,
+    secret: bool = False,
 ) -> Any:
     """Declare a field of an options dataclass: `T`, `T | None` or `tuple[T, ...]`."""
     bounds = {"minimum": minimum, "maximum": maximum, "choices": choices}
-    return field(
-        default=default, metadata={"label": label, "help": help, "cli_only": cli_only, **bounds}
-    )
+    handling = {"cli_only": cli_only, "secret": secret}
+    return field(default=default, metadata={"label": label, "help": help, **handling, **bounds})
 
 
 @dataclass(frozen=True)
@@ -167,6 +179,7 @@ class Tool(Generic[Options]):
     sample: Callable[[Path], Path] | None = None  # generates a main input in the given folder
     warm_up: Callable[[], None] | None = None  # loads what a worker should keep ready
     describe: Callable[[Result], str] | None = None  # what a terminal shows, if not the summary
+    uses_gpu: bool = False  # its jobs go to a GPU worker when one is up
 
     @cached_property
     def options(self) -> tuple[Option, ...]:
@@ -183,7 +196,8 @@ class Tool(Generic[Options]):
         for item in self.options:
             if item.required and item.name not in given:
                 raise BadInput(f"{item.name} is needed: {item.help}")
-        return self.options_class(**{name: known[name].checked(v) for name, v in given.items()})
+        checked = {known[name].field: known[name].checked(value) for name, value in given.items()}
+        return self.options_class(**checked)
 
     def parse_for_inspect(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Check the few options that `inspect` takes."""
@@ -199,4 +213,5 @@ def _describe(item: dataclasses.Field[Any], hint: Any) -> Option:
         hint = next(part for part in get_args(hint) if part is not NoneType)
     required = item.default is dataclasses.MISSING
     default = None if required else item.default
-    return Option(item.name, hint, many, required, default, **item.metadata)
+    name = item.name.removesuffix("_")
+    return Option(name, hint, many, required, default, field=item.name, **item.metadata)

@@ -48,7 +48,7 @@ class ProgressFile:
         self._path = scratch / "progress"
         self._next_at, self._stage = 0.0, ""
 
-    def write(self, share: float, stage: str) -> None:
+    def write(self, share: float, stage: str, interim: Report | None = None) -> None:
         if stage == self._stage and time.monotonic() < self._next_at:
             return
         self._next_at, self._stage = time.monotonic() + PROGRESS_EVERY_S, stage

@@ -56,7 +56,7 @@ def opened(source: Source) -> Iterator[Collection]:
 
 def _in_folder(folder: Path, path: Path) -> Member:
     inside = PurePosixPath(path.relative_to(folder).as_posix())
-    return Member(inside, path.stat().st_size, partial(path.open, "rb"), path)
+    return Member(inside, path.stat().st_size, lambda: path.open("rb"), path)
 
 
 def _in_archive(archive: zipfile.ZipFile, name: str) -> list[Member]:

@@ -4,23 +4,34 @@ Each command imports Django only when it runs, so that `aisafe --help` stays qui
 """
 
 import json
+from collections.abc import Callable
+from typing import Any
 
 import click
 
 from aisafe_web import bootstrap
 from aisafe_web.live.command import camera
+from aisafe_web.server import devices
 from processing.cli import cli, json_flag, main
 
 __all__ = ["main"]
 
 cli.add_command(camera)
 
-workers_flag = click.option(
-    "--workers",
-    type=click.IntRange(min=1),
-    default=2,  # so that one long job does not hold up a short one
+
+def workers_flag(least: int, help: str) -> Callable[..., Any]:
+    kind = click.IntRange(min=least)
+    return click.option("--workers", type=kind, default=2, show_default=True, help=help)
+
+
+device_flag = click.option(
+    "--device",
+    default="cpu",
     show_default=True,
-    help="How many jobs run at once.",
+    envvar="AISAFE_DEVICE",
+    metavar="cpu|cuda:N",
+    callback=lambda _context, _flag, name: devices.checked(name),
+    help="Where the cloak and the model lock compute.",
 )
 
 
@@ -37,9 +48,10 @@ def _say(as_json: bool, text: str, **facts: object) -> None:
     show_default=True,
     help="The port to listen on; 0 takes a free one.",
 )
-@workers_flag
+@workers_flag(0, "How many jobs run at once; 0 leaves them to other machines.")
+@device_flag
 @json_flag
-def serve(host: str, port: int, workers: int, as_json: bool) -> None:
+def serve(host: str, port: int, workers: int, device: str, as_json: bool) -> None:
     """Run the web app and its workers, until Ctrl-C."""
     from aisafe_web.server import launcher, listener, services
 
@@ -47,21 +59,22 @@ def serve(host: str, port: int, workers: int, as_json: bool) -> None:
         bootstrap.prepare()
         url = listener.url_of(listening, host)
         launcher.run(
-            services.everything(listening, workers),
+            services.everything(listening, workers, device),
             lambda: _say(as_json, f"AISafe is at {url} (Ctrl-C stops it)", url=url),
         )
 
 
 @cli.command()
-@workers_flag
+@workers_flag(1, "How many jobs run at once.")
+@device_flag
 @json_flag
-def worker(workers: int, as_json: bool) -> None:
+def worker(workers: int, device: str, as_json: bool) -> None:
     """Run jobs without serving pages, until Ctrl-C."""
     from aisafe_web.server import launcher, services
 
     bootstrap.prepare()
     launcher.run(
-        [services.worker(workers)],
+        [services.worker(workers, device)],
         lambda: _say(as_json, "Waiting for jobs (Ctrl-C stops it)", workers=workers),
     )
 
@@ -87,6 +100,20 @@ def invite(as_json: bool) -> None:
 
     url = operator.invite()
     _say(as_json, url, url=url)
+
+
+@cli.command("operator")
+@click.argument("username")
+@click.option("--revoke", is_flag=True, help="Take the right away.")
+@json_flag
+def set_operator(username: str, revoke: bool, as_json: bool) -> None:
+    """Let an account manage accounts and quotas at /admin/."""
+    bootstrap.prepare()
+    from aisafe_web.accounts import operator
+
+    url = operator.set_operator(username, not revoke)
+    text = f"{username} is no longer an operator." if revoke else url
+    _say(as_json, text, username=username, operator=not revoke, url=url)
 
 
 @cli.command("reset-password")

@@ -1,37 +1,48 @@
 """What happens inside a pool child, the only kind of process that loads a tool's engine.
 
-It knows nothing of Django: it is given paths, writes in a scratch folder, and returns plain data.
+It does not set Django up: it is given paths, writes in a scratch folder, and returns plain data.
 """
 
 import dataclasses
-import errno
 import json
 import logging
 import os
-import time
+import sys
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from aisafe_web import logs, outages
+from aisafe_web.jobs.progress import ProgressFile
 from aisafe_web.server.lifeline import end_with_parent
-from processing.errors import UserError
+from processing.errors import BadInput, UserError
 from processing.registry import TOOLS
 from processing.tools import Inputs, Report, Result, ResultFile
 
 logger = logging.getLogger(__name__)
 
 NICENESS = 10  # pages and live streams get the processor first
-PROGRESS_EVERY_S = 0.1
-DISK_FULL = "The server's disk is full. Delete some jobs, or tell whoever runs this server."
+OUT = "out"  # the folder in scratch that a tool is given
+DISK_FULL = outages.DISK_FULL.message
 OUR_FAULT = "AISafe hit an error of its own. The server's log has the details."
+NO_MEMORY = "The {} ran out of memory for this job. Try a smaller file, or try again later."
+
+
+class Remedy(StrEnum):
+    """What is worth offering after a job has failed."""
+
+    OTHER_SETTINGS = "settings"
+    OTHER_FILE = "file"
+    SAME_AGAIN = "again"
 
 
 @dataclass(frozen=True)
 class Order:
     kind: str
     tool: str
-    options: dict[str, Any]
+    options: dict[str, Any] = field(repr=False)  # the secret ones too
     inputs: Inputs
     scratch: Path
 
@@ -39,35 +50,16 @@ class Order:
 @dataclass(frozen=True)
 class Failure:
     message: str
+    remedy: Remedy = Remedy.SAME_AGAIN
+    spoils_process: bool = False  # it may hold on to memory, or to a GPU in a broken state
 
 
-class ProgressFile:
-    """Carries progress to the worker. Unlike a pipe, it survives a kill in mid-write."""
-
-    def __init__(self, scratch: Path) -> None:
-        self._path = scratch / "progress"
-        self._next_at, self._stage = 0.0, ""
-
-    def write(self, share: float, stage: str, interim: Report | None = None) -> None:
-        if stage == self._stage and time.monotonic() < self._next_at:
-            return
-        self._next_at, self._stage = time.monotonic() + PROGRESS_EVERY_S, stage
-        draft = self._path.with_suffix(".draft")
-        draft.write_text(json.dumps([min(1.0, max(0.0, float(share))), stage]))
-        draft.replace(self._path)
-
-    def read(self) -> tuple[float, str]:
-        try:
-            share, stage = json.loads(self._path.read_text())
-        except FileNotFoundError:
-            return 0.0, ""
-        return share, stage
-
-
-def start(warm: bool) -> None:
+def start(warm: bool, device: str) -> None:
     end_with_parent(grace_s=0)
     os.nice(NICENESS)
     os.dup2(2, 1)  # the server's standard output is for its one line, or its one JSON object
+    os.environ["AISAFE_DEVICE"] = device
+    logs.configure()
     for warm_up in {tool.warm_up for tool in TOOLS.values() if warm and tool.warm_up}:
         try:
             warm_up()
@@ -83,23 +75,32 @@ def carry_out(order: Order) -> Result | Failure:
         )
     except Exception as error:
         return explain(error)
+    finally:
+        if torch := sys.modules.get("torch"):
+            torch.cuda.empty_cache()  # or an idle child would keep the GPU's memory from the others
 
 
 def explain(error: Exception) -> Failure:
     """Say what went wrong to the user, and where to the log."""
     if isinstance(error, UserError):
-        return Failure(" ".join(str(error).split()))
-    if getattr(error, "errno", None) == errno.ENOSPC:
-        return Failure(DISK_FULL)
+        remedy = Remedy.OTHER_SETTINGS if isinstance(error, BadInput) else Remedy.SAME_AGAIN
+        message = " ".join(str(error).split())
+        return Failure(message, remedy)
+    if outage := outages.behind(error):
+        logger.error("A job was stopped: %s", outage.message)
+        return Failure(outage.message)
     # The exception's own text is left out, since it can quote the input.
     trace = "".join(traceback.format_tb(error.__traceback__))
     logger.error("A job raised %s:\n%s", type(error).__qualname__, trace)
-    return Failure(OUR_FAULT)
+    if isinstance(error, MemoryError):
+        return Failure(NO_MEMORY.format("server"), Remedy.OTHER_SETTINGS, spoils_process=True)
+    if (torch := sys.modules.get("torch")) and isinstance(error, torch.OutOfMemoryError):
+        return Failure(NO_MEMORY.format("GPU"), Remedy.OTHER_SETTINGS, spoils_process=True)
+    return Failure(OUR_FAULT, spoils_process=True)
 
 
 def _call(order: Order) -> Result:
-    tool, folder = TOOLS[order.tool], order.scratch / "out"
-    folder.mkdir()
+    tool, folder = TOOLS[order.tool], order.scratch / OUT
     if order.kind == "sample" and tool.sample:
         return Result("The sample is ready.", {}, (ResultFile(tool.sample(folder)),))
     if order.kind == "inspect" and tool.inspect:

@@ -1,7 +1,5 @@
 """Move what a tool made from scratch into storage, as far as its verdict allows."""
 
-from django.core.files.storage import default_storage
-
 from aisafe_web import storage
 from aisafe_web.jobs import lifecycle
 from aisafe_web.jobs.models import Job, JobFile, Kind
@@ -28,25 +26,28 @@ def _deliver_run(job: Job, result: Result) -> None:
         files,
         error=result.summary if refused else "",
         verdict=result.verdict or "",
+        delivered_in_part=result.delivered_in_part,
         report=result.public_report,
         private_report=result.private_report,
     )
     if not counted:
         for file in files:
-            default_storage.delete(file.key)
+            storage.delete(file.key)
 
 
 def _store(job: Job, number: int, file: ResultFile) -> JobFile:
     name, size_bytes = receiving.plain_name(file.path.name), file.path.stat().st_size
-    key = storage.save(job.folder, storage.Movable(file.path), name)
+    with storage.Movable(file.path) as content:
+        key = storage.save(job.folder, content, name)
     uses = {"private": file.private, "reusable_as": file.reusable_as}
     return JobFile(job=job, number=number, name=name, key=key, size_bytes=size_bytes, **uses)
 
 
 def _deliver_sample(job: Job, file: ResultFile) -> None:
     """Make the sample an upload, so that the form treats it as any other file."""
-    size_bytes, content = file.path.stat().st_size, storage.Movable(file.path)
-    upload = receiving.receive_whole(job.owner, file.path.name, size_bytes, content)
+    size_bytes = file.path.stat().st_size
+    with storage.Movable(file.path) as content:
+        upload = receiving.receive_whole(job.owner, file.path.name, size_bytes, content)
     report = {"upload": str(upload.id), "name": upload.name, "size_bytes": size_bytes}
     if not lifecycle.end(job, report=report):
         upload.delete()

@@ -5,29 +5,29 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
+from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
 from aisafe_web import storage
 from aisafe_web.jobs import lifecycle
 from aisafe_web.jobs.lanes import LANES
-from aisafe_web.jobs.models import SILENCE, Job, Kind, State, Worker
+from aisafe_web.jobs.models import Job, Kind, State, Worker, silent_since
 from aisafe_web.uploads.models import Upload
 
 PREVIEW_LIFETIME = timedelta(hours=1)  # a form reads its preview at once
+SWEEPS_A_LISTING = 10  # listing the whole store is slow, so one worker does it, and seldom
 
 
 def recover() -> None:
     """Requeue the jobs of dead workers, and replace wake-ups that the queue lost."""
-    silent_since = timezone.now() - SILENCE
-    for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=silent_since):
+    for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=silent_since()):
         lifecycle.retry(job)
-    Worker.objects.filter(heartbeat_at__lt=silent_since).delete()
-    for lane in LANES:
-        waiting = Job.objects.filter(state=State.QUEUED, kind__in=lane.kinds).count()
-        for _ in range(waiting - lane.huey.pending_count()):
-            lane.wake()
+    Worker.objects.filter(heartbeat_at__lt=silent_since()).delete()
     _clear_scratch()
+    for lane in LANES:
+        for _ in range(lane.waiting().count() - lane.huey.pending_count()):
+            lane.wake()
 
 
 def _clear_scratch() -> None:
@@ -48,11 +48,16 @@ def sweep() -> None:
     Job.objects.exclude(kind=Kind.RUN).filter(ended_at__lt=now - PREVIEW_LIFETIME).delete()
     idle_since = min(too_old, now - PREVIEW_LIFETIME)  # never from under someone at a form
     Upload.objects.filter(touched_at__lt=idle_since).exclude(uses__job__kind=Kind.RUN).delete()
-    for model in (Job, Upload):
-        folders = set(storage.subfolders(model.ROOT))  # first, as a row precedes its folder
-        for name in folders - {str(id) for id in model.objects.values_list("id", flat=True)}:
-            storage.clear(f"{model.ROOT}/{name}")
     SessionStore.clear_expired()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:  # deleted rows would linger in the write-ahead log
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if cache.add("listed-the-store", True, settings.SWEEP_EVERY_S * SWEEPS_A_LISTING):
+        _clear_orphans()
+
+
+def _clear_orphans() -> None:
+    for model in (Job, Upload):
+        folders = set(storage.subfolders(model.ROOT))  # first, as a row precedes its folder
+        for name in folders - {str(id) for id in model.objects.values_list("id", flat=True)}:
+            storage.clear(f"{model.ROOT}/{name}")

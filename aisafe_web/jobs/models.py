@@ -1,22 +1,21 @@
 """The job row is the truth. The queue only wakes workers, and may lose or repeat a message."""
 
+import math
 import uuid
-from datetime import datetime, timedelta
-from functools import partial
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
+from django.db.models.functions import Now
 from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from aisafe_web import storage
-from aisafe_web.uploads.models import Upload
+from aisafe_web.jobs.fields import VerbatimJSONField
+from aisafe_web.uploads.models import Upload, clear_folder, hold_row
 from processing.registry import TOOLS
-
-SILENCE = timedelta(seconds=12)  # a worker that has not been heard for this long counts as dead
 
 
 class State(models.TextChoices):
@@ -45,12 +44,15 @@ class Job(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="jobs")
     tool = models.CharField(max_length=64)
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.RUN)
-    options = models.JSONField(default=dict)
+    options = VerbatimJSONField(default=dict)
+    sealed_options = models.TextField(blank=True)  # the secret ones, until the job ends
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
     progress = models.FloatField(default=0)
     stage = models.TextField(blank=True)
     remaining_s = models.FloatField(null=True)
+    interim = VerbatimJSONField(default=dict)  # the latest figures of a job that has not ended
+    checkpoint_key = models.CharField(max_length=255, blank=True)
     claim = models.UUIDField(null=True)  # names the one attempt that may write to this row
     attempts = models.PositiveSmallIntegerField(default=0)
     heartbeat_at = models.DateTimeField(null=True)
@@ -60,13 +62,21 @@ class Job(models.Model):
     ended_at = models.DateTimeField(null=True)
 
     error = models.TextField(blank=True)
+    remedy = models.CharField(max_length=16, blank=True)  # a `child.Remedy`, if the job failed
     verdict = models.CharField(max_length=16, blank=True)
-    report = models.JSONField(default=dict)
-    private_report = models.JSONField(default=dict)
+    delivered_in_part = models.BooleanField(default=False)  # the verdict is that of the rest
+    report = VerbatimJSONField(default=dict)
+    private_report = VerbatimJSONField(default=dict)
     expired = models.BooleanField(default=False)  # the original and all that is private are gone
 
     class Meta:
         ordering = ["-created_at"]
+        indexes = [
+            models.Index(fields=["owner", "kind", "created_at"], name="job_listing"),
+            models.Index(fields=["owner", "kind", "started_at"], name="job_last_served"),
+            models.Index(fields=["owner", "kind", "state"], name="job_running"),
+            models.Index(fields=["kind", "expired", "ended_at"], name="job_expiry"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.tool} {self.id}"
@@ -154,23 +164,54 @@ class JobFile(models.Model):
         return reverse("api-job-file", args=[self.job_id, self.number, self.name])
 
 
+def silent_since() -> Any:
+    """By the database's clock, which all machines share."""
+    return Now() - settings.WORKER_TIMEOUT
+
+
 class Worker(models.Model):
     """A worker process that was alive at `heartbeat_at`."""
 
     id = models.UUIDField(primary_key=True)
+    device = models.CharField(max_length=16, default="cpu")
+    places = models.PositiveSmallIntegerField(default=1)
     heartbeat_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return str(self.id)
 
     @classmethod
-    def any_alive(cls) -> bool:
-        return cls.objects.filter(heartbeat_at__gt=timezone.now() - SILENCE).exists()
+    def alive(cls) -> "models.QuerySet[Worker]":
+        return cls.objects.filter(heartbeat_at__gt=silent_since())
 
 
-@receiver(post_delete, sender=Job)
-def _delete_stored_files(instance: Job, **_: Any) -> None:
-    transaction.on_commit(partial(storage.clear, instance.folder))
+class Tally(models.Model):
+    """How many runs ended in up to `at_most_s`. It outlives the jobs, and names no one."""
+
+    BOUNDS_S = (0.3, 1, 3, 10, 30, 100, 300, 1000, 3600, 10_000, math.inf)
+
+    tool = models.CharField(max_length=64)
+    state = models.CharField(max_length=16, choices=State)
+    at_most_s = models.FloatField()
+    count = models.BigIntegerField(default=0)
+    total_s = models.FloatField(default=0)
+
+    class Meta:
+        unique_together = [("tool", "state", "at_most_s")]
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.state} in up to {self.at_most_s} s"
+
+    @classmethod
+    def add(cls, tool: str, state: str, ran_s: float) -> None:
+        bound = next(bound for bound in cls.BOUNDS_S if ran_s <= bound)
+        row, _ = cls.objects.get_or_create(tool=tool, state=state, at_most_s=bound)
+        more = {"count": models.F("count") + 1, "total_s": models.F("total_s") + ran_s}
+        cls.objects.filter(pk=row.pk).update(**more)
+
+
+pre_delete.connect(hold_row, Job)
+post_delete.connect(clear_folder, Job)
 
 
 @receiver(pre_delete, sender=Upload)

@@ -39,6 +39,8 @@ class OptionField:
     @property
     def widget(self) -> str:
         option = self.declared
+        if option.secret:
+            return "password"
         if option.many:
             return "checkboxes" if option.choices else "lines"
         if option.choices:
@@ -74,7 +76,7 @@ def form_fields(
 
 
 def overrides(tool_name: str, page: str) -> dict[str, Any]:
-    """Find a tool's own template, style and script for `page`, which is "form" or "result"."""
+    """Find a tool's own template, style and script for "form", "running" or "result"."""
 
     def asset(name: str) -> str | None:
         path = f"tools/{tool_name}/{name}"

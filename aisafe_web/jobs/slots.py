@@ -12,14 +12,15 @@ from processing.tools import Result
 class Slot:
     """A pool of one. A killed child can break its whole pool, and here takes no other job along."""
 
-    def __init__(self, warm: bool) -> None:
+    def __init__(self, device: str, warm: bool) -> None:
         """A `warm` slot starts its child and loads the models now; another waits for work."""
-        self._warm = warm
+        self._device, self._warm = device, warm
         self._open()
 
     def _open(self) -> None:
         spawn = multiprocessing.get_context("spawn")
-        self._pool = ProcessPool(1, initializer=child.start, initargs=[self._warm], context=spawn)
+        setup = [self._warm, self._device]
+        self._pool = ProcessPool(1, initializer=child.start, initargs=setup, context=spawn)
         if self._warm:
             _ = self._pool.active  # Pebble starts its processes when first asked anything
 

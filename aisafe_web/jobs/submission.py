@@ -7,7 +7,7 @@ from django.db import transaction
 
 from aisafe_web import quota
 from aisafe_web.accounts.models import User
-from aisafe_web.jobs import lanes
+from aisafe_web.jobs import lanes, lifecycle, secret_options
 from aisafe_web.jobs.models import Job, JobInput, Kind
 from aisafe_web.uploads.models import Upload
 from processing.errors import BadInput
@@ -40,7 +40,7 @@ def submit_run(owner: User, tool: Tool[Any], values: Mapping[str, Any], uploads:
     for item in tool.inputs:
         if item.required and not uploads.get(item.name):
             raise BadInput(f"{item.label} is needed: {item.help}")
-    return _queue(Job(owner=owner, tool=tool.name, options=dict(values)), tool, uploads)
+    return _queue(Job(owner=owner, tool=tool.name), tool, values, uploads)
 
 
 def submit_inspection(
@@ -51,30 +51,30 @@ def submit_inspection(
     if not uploads.get((main := tool.inputs[0]).name):
         raise BadInput(f"{main.label} is needed: {main.help}")
     options = tool.parse_for_inspect(values or {})
-    job = Job(owner=owner, tool=tool.name, kind=Kind.INSPECT, options=options)
-    return _queue(job, tool, uploads)
+    return _queue(Job(owner=owner, tool=tool.name, kind=Kind.INSPECT), tool, options, uploads)
 
 
 def submit_sample(owner: User, tool: Tool[Any]) -> Job:
     if tool.sample is None:
         raise BadInput(f"{tool.name} has no sample.")
-    return _queue(Job(owner=owner, tool=tool.name, kind=Kind.SAMPLE), tool, {})
+    return _queue(Job(owner=owner, tool=tool.name, kind=Kind.SAMPLE), tool, {}, {})
 
 
 @transaction.atomic
-def _queue(job: Job, tool: Tool[Any], uploads: Uploads) -> Job:
+def _queue(job: Job, tool: Tool[Any], values: Mapping[str, Any], uploads: Uploads) -> Job:
     for item in tool.inputs:
         _check_input(item, uploads.get(item.name, ()))
     quota.check_room(job.owner, 0)
     quota.check_queue(job.owner)
+    secret_options.set_options(job, tool, values)
     job.save(force_insert=True)
     JobInput.objects.bulk_create(
         JobInput(job=job, input=item.name, name=upload.name, upload=upload)
         for item in tool.inputs
         for upload in uploads.get(item.name, ())
     )
-    # If the queue is down the job is still accepted: housekeeping replaces lost messages.
-    transaction.on_commit(lambda: lanes.wake_for(job.kind), robust=True)
+    transaction.on_commit(lambda: lifecycle.log(job, "queued"))
+    transaction.on_commit(lambda: lanes.wake_for(job))
     return job
 
 

@@ -49,7 +49,8 @@ def job_page(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
     if job.kind != Kind.RUN:
         raise Http404
     if job.is_active:
-        context = {"job": job, "worker_alive": Worker.any_alive()}
+        context = {"job": job, "worker_alive": Worker.alive().exists()}
+        context |= presentation.overrides(job.tool, "running")
         return render(request, "jobs/progress.html", context)
     context = {"job": job, "report": job.full_report, "tool": TOOLS.get(job.tool)}
     return render(request, "jobs/result.html", context | presentation.overrides(job.tool, "result"))

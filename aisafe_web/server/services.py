@@ -5,12 +5,10 @@ import socket
 from aisafe_web.server.launcher import Service
 
 
-def everything(listening: socket.socket, workers: int) -> list[Service]:
-    return [
-        Service("web", "aisafe_web.server.web:serve", (listening,)),
-        worker(workers),
-    ]
+def everything(listening: socket.socket, workers: int, device: str) -> list[Service]:
+    web = Service("web", "aisafe_web.server.web:serve", (listening,))
+    return [web, worker(workers, device)] if workers else [web]
 
 
-def worker(workers: int) -> Service:
-    return Service("worker", "aisafe_web.jobs.worker:work", (workers,))
+def worker(workers: int, device: str) -> Service:
+    return Service("worker", "aisafe_web.jobs.worker:work", (workers, device))

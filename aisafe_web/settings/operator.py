@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import environ
 
-from aisafe_web import paths
+from aisafe_web import logs, paths
 from aisafe_web.live import ice
 
 env = environ.Env()
@@ -16,6 +16,9 @@ OPEN_SIGNUP = env.bool("OPEN_SIGNUP", False)
 KEEP_ORIGINALS = timedelta(hours=env.float("KEEP_ORIGINALS_HOURS", 24))
 MAX_STORED_BYTES = env.int("MAX_STORED_BYTES", 20 * 2**30)
 MAX_QUEUED_JOBS = env.int("MAX_QUEUED_JOBS", 50)
+WORKER_TIMEOUT = timedelta(seconds=env.float("WORKER_TIMEOUT_SECONDS", 12))  # then it is dead
+SWEEP_EVERY_S = env.float("SWEEP_SECONDS", 60)
+METRICS_TOKEN = env.str("METRICS_TOKEN", "")
 LIVE_STREAMS = env.int("LIVE_STREAMS", max((os.cpu_count() or 1) // 2, 2))
 LIVE_STREAMS_PER_USER = env.int("LIVE_STREAMS_PER_USER", 1)
 LIVE_MAX_KBPS = env.int("LIVE_MAX_KBPS", 8000)
@@ -29,15 +32,4 @@ MAX_BODY_BYTES = 16 * 2**20  # daphne holds a whole request in memory, so larger
 DATABASE_FOLDER = paths.private_folder("database")
 SCRATCH_FOLDER = paths.private_folder("scratch")
 
-# There is no access log: an address can hold an invitation or a file's name.
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "aisafe_web": {"level": env.str("LOG_LEVEL", "INFO")},
-        "django.request": {"level": "ERROR"},
-    },
-}
+LOGGING = logs.configuration()

@@ -1,11 +1,9 @@
 import uuid
-from functools import partial
 from typing import Any
 
 from django.conf import settings
 from django.db import models, transaction
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
+from django.db.models.signals import post_delete, pre_delete
 from django.utils import timezone
 
 from aisafe_web import storage
@@ -46,6 +44,16 @@ class Part(models.Model):
         return self.key
 
 
-@receiver(post_delete, sender=Upload)
-def _delete_stored_files(instance: Upload, **_: Any) -> None:
-    transaction.on_commit(partial(storage.clear, instance.folder))
+def hold_row(sender: type[models.Model], instance: Any, **_: Any) -> None:
+    """Before a deletion, wait for whoever is adding files to the row, and keep others from it."""
+    sender._default_manager.select_for_update().filter(pk=instance.pk).exists()
+
+
+def clear_folder(instance: Any, **_: Any) -> None:
+    """After a deletion, remove the row's files. If the store is away, the sweep does it later."""
+    folder = instance.folder
+    transaction.on_commit(lambda: storage.clear(folder), robust=True)
+
+
+pre_delete.connect(hold_row, Upload)
+post_delete.connect(clear_folder, Upload)

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
@@ -34,14 +33,15 @@ def plain_name(name: str) -> str:
     return visible.encode()[-NAME_BYTES:].decode(errors="ignore") or "upload"
 
 
-@transaction.atomic
 def begin(owner: User, name: str, size_bytes: int) -> Upload:
     name = plain_name(name)
     if size_bytes > largest_bytes():
         limit = quota.in_words(largest_bytes())
         raise quota.TooLarge(f"{name} is larger than {limit}, the most that any tool takes.")
-    quota.check_room(owner, size_bytes)
-    return Upload.objects.create(owner=owner, name=name, size_bytes=size_bytes)
+    with transaction.atomic():
+        quota.check_room(owner, size_bytes)
+        storage.check(size_bytes)
+        return Upload.objects.create(owner=owner, name=name, size_bytes=size_bytes)
 
 
 def receive_whole(owner: User, name: str, size_bytes: int, content: File) -> Upload:
@@ -64,6 +64,7 @@ def append(upload: Upload, offset: int, size_bytes: int, chunks: Iterable[bytes]
     if upload.key or (size_bytes == 0 and end < upload.size_bytes):
         return
     if end == upload.size_bytes:
+        storage.check(end)
         earlier = [storage.read(part.key) for part in upload.parts.all()]
         chunks = itertools.chain(*earlier, chunks)
     try:
@@ -85,12 +86,12 @@ def _keep(upload: Upload, key: str, end: int) -> None:
         elif won:
             Part.objects.create(upload=upload, offset=offset, key=key)
     if not won:
-        default_storage.delete(key)
+        storage.delete(key)
         raise _overtaken()
     upload.received_bytes = end
     if whole:
         upload.key = key
-        storage.clear(upload.folder, keep=[key])
+        transaction.on_commit(lambda: storage.clear(upload.folder, keep=[key]), robust=True)
 
 
 def _overtaken() -> Conflict:

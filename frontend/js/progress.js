@@ -17,6 +17,7 @@ function show(job) {
   else part("progress").removeAttribute("value");
   part("[data-share]").textContent = percent(job.progress);
   part("[data-remaining]").textContent = job.remaining_s === null ? "" : timeLeft(job.remaining_s);
+  document.dispatchEvent(new CustomEvent("job-progress", { detail: job }));
 }
 
 // Whatever ends the wait, a deletion or a log-out included, the server's page explains it.

@@ -1,5 +1,6 @@
 """Where torch computes, and in which number format."""
 
+import os
 from functools import cache
 
 import torch
@@ -7,7 +8,12 @@ import torch
 
 @cache
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """The one in AISAFE_DEVICE, which a worker sets from `--device`; else a GPU, if there is one."""
+    best = "cuda" if torch.cuda.is_available() else "cpu"
+    chosen = torch.device(os.environ.get("AISAFE_DEVICE") or best)
+    if chosen.type == "cuda" and chosen.index is not None:
+        torch.cuda.set_device(chosen)
+    return chosen
 
 
 @cache

@@ -1,15 +1,15 @@
 """Run the toy tool's jobs inside the test's own process, for tests of what comes afterwards."""
 
 import tempfile
+import threading
 from pathlib import Path
 
 from django.core.files.base import ContentFile
 
-from aisafe_web import storage
-from aisafe_web.jobs import child, delivery, lifecycle, submission
-from aisafe_web.jobs.models import Job, Kind
+from aisafe_web.jobs import child, delivery, lanes, lifecycle, submission
+from aisafe_web.jobs.attempt import Attempt
+from aisafe_web.jobs.models import Job
 from aisafe_web.uploads import receiving
-from processing.tools import Source
 from tests.aisafe_web.toy import TOY
 
 
@@ -21,15 +21,18 @@ def queued_job(owner, upload=None, **options):
     return submission.submit_run(owner, TOY, options, {"texts": [upload or text(owner)]})
 
 
+def claim(lane=lanes.CPU):
+    return lifecycle.claim_next(lane.waiting())
+
+
 def carry_out(job):
     """Do the work of a claimed job, and deliver it."""
-    sources = [Source(storage.local_path(i.upload.key), i.name) for i in job.inputs.all()]
     with tempfile.TemporaryDirectory() as scratch:
-        order = child.Order(job.kind, job.tool, job.options, {"texts": sources}, Path(scratch))
+        order = Attempt(job, Path(scratch), threading.Event()).order()
         delivery.deliver(job, child.carry_out(order))
 
 
 def finished_job(owner, upload=None, **options):
     job = queued_job(owner, upload, **options)
-    carry_out(lifecycle.claim_next([Kind.RUN]))
+    carry_out(claim())
     return Job.objects.get(pk=job.pk)

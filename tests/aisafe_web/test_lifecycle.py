@@ -6,20 +6,16 @@ import pytest
 from django.utils import timezone
 
 from aisafe_web.jobs import housekeeping, lanes, lifecycle, submission
-from aisafe_web.jobs.models import Job, Kind
+from aisafe_web.jobs.models import Job
 from aisafe_web.jobs.pace import Pace
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
-from tests.aisafe_web.in_process import carry_out, finished_job, queued_job, text
+from tests.aisafe_web.in_process import carry_out, claim, finished_job, queued_job, text
 from tests.aisafe_web.toy import TOY
 
 
 def ago(**span):
     return timezone.now() - timedelta(**span)
-
-
-def claim():
-    return lifecycle.claim_next([Kind.RUN])
 
 
 @pytest.fixture
@@ -49,10 +45,10 @@ def test_a_silent_workers_job_is_retried_and_its_late_result_ignored(owner, stor
 
 def test_a_lost_queue_is_refilled_once(owner):
     queued_job(owner)
-    lanes.RUNS.huey.flush()
+    lanes.CPU.huey.flush()
     housekeeping.recover()
     housekeeping.recover()
-    assert lanes.RUNS.huey.pending_count() == 1
+    assert lanes.CPU.huey.pending_count() == 1
 
 
 def test_a_result_that_arrives_after_a_cancel_is_dropped(owner, stored):

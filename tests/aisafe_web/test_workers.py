@@ -6,15 +6,16 @@ import zipfile
 import psutil
 
 from tests.aisafe_web.serving import eventually, is_running
+from tests.aisafe_web.toy import digest
 
 
 def start(api, content=b"hi", **options):
     return api.submit("toy", upload=api.upload("a.txt", content), **options)
 
 
-def start_waiting(api, gate):
+def start_waiting(api, gate, act="wait", **options):
     """Start a job that waits for the file `gate`. Return it, and the process that runs it."""
-    job = start(api, act="wait", gate=str(gate))
+    job = start(api, act=act, gate=str(gate), **options)
     eventually(lambda: api.job(job)["progress"] == 0.5)
     return job, psutil.Process(int(eventually(gate.with_suffix(".pid").read_text)))
 
@@ -122,3 +123,16 @@ def test_samples_and_inspections_do_not_wait_behind_a_run(toy_api, tmp_path):
     assert toy_api.call("GET", "/api/jobs/").json()["results"][0]["id"] == job["id"]
     (tmp_path / "gate").touch()
     assert toy_api.ended(job)["state"] == "done"
+
+
+def test_a_crashed_run_resumes_from_its_checkpoint_with_its_secret(toy_api, tmp_path):
+    gate, key = tmp_path / "gate", "open sesame 4711"
+    job, process = start_waiting(toy_api, gate, act="train", key=key)
+    eventually(lambda: toy_api.job(job)["interim"] == {"epoch": 2, "loss": None})
+    process.kill()
+    eventually(lambda: toy_api.job(job)["interim"] == {"epoch": 4, "loss": None})
+    written = [toy_api.server.log, *(toy_api.server.home / "database").iterdir()]
+    assert not any(key.encode() in path.read_bytes() for path in written)
+    gate.touch()
+    report = toy_api.ended(job)["report"]
+    assert (report["resumed_from"], report["key_digest"]) == (2, digest(key))

@@ -3,18 +3,21 @@
 Spawned processes import their parent's main script, so the workers' children have the tool too.
 """
 
+import hashlib
 import os
 import signal
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aisafe_web.main import main
+from aisafe_web.server import devices
 from processing import registry
 from processing.errors import BadInput
-from processing.tools import Input, Output, Result, ResultFile, Tool, Verdict, option
+from processing.tools import CHECKPOINT, Input, Output, Result, ResultFile, Tool, Verdict, option
 
 ACTS = ("work", "wait", "die", "die_once", "refuse", "raise", "leak", "leak_anyway")
+ACTS += ("train", "exhaust_gpu", "fill_disk", "leak_in_part")
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,14 @@ class Options:
     words: tuple[str, ...] = option((), label="Words", help="Words to add.")
     gate: str | None = option(None, label="Gate", help="A path that a test and the tool share.")
     secret: bool = option(False, label="Secret", help="Not for the web.", cli_only=True)
+    key: str | None = option(None, label="Passphrase", help="Never shown again.", secret=True)
 
 
 def run(inputs, options, folder, progress):
     (folder / "partial").write_text("half done")
     progress(0.5, "Halfway")
-    _misbehave(options, progress)
+    resumed_from = _train(folder, progress) if options.act == "train" else None
+    _misbehave(options, folder, progress)
     signature = [source.path.read_text() for source in inputs.get("signature", ())]
     files = []
     for number, source in enumerate(inputs["texts"]):
@@ -43,17 +48,35 @@ def run(inputs, options, folder, progress):
     leaks = options.act.startswith("leak")
     return Result(
         "It still leaks." if leaks else "All is shouted.",
-        {"pid": os.getpid(), "niceness": os.nice(0)},
+        {"pid": os.getpid(), "niceness": os.nice(0), "device": os.environ.get("AISAFE_DEVICE")}
+        | {"resumed_from": resumed_from, "key_digest": options.key and digest(options.key)},
         tuple(files),
         Verdict.NOT_PROTECTED if leaks else Verdict.PROTECTED,
         {"first_text": inputs["texts"][0].path.read_text()},
         delivered_anyway=options.act == "leak_anyway",
+        delivered_in_part=options.act == "leak_in_part",
     )
 
 
-def _misbehave(options, progress):
+def digest(key):
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def _train(folder, progress):
+    """Do two more epochs than the checkpoint has, and return how many it had."""
+    saved = folder / CHECKPOINT
+    first = int(saved.read_text()) if saved.exists() else 0
+    for epoch in (first + 1, first + 2):
+        (folder / "draft").write_text(str(epoch))
+        (folder / "draft").replace(saved)
+        progress(0.5, "Halfway", {"epoch": epoch, "loss": float("nan")})
+    progress(0.5, "Between epochs")
+    return first
+
+
+def _misbehave(options, folder, progress):
     gate = Path(options.gate or "")
-    if options.act == "wait":
+    if options.act in ("wait", "train"):
         gate.with_suffix(".pid").write_text(str(os.getpid()))
         while not gate.exists():
             if gate.with_suffix(".further").exists():
@@ -67,6 +90,12 @@ def _misbehave(options, progress):
         raise BadInput("<b>This</b> text will not do.")
     if options.act == "raise":
         raise KeyError("a private " + "cell")
+    if options.act == "exhaust_gpu":
+        import torch
+
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+    if options.act == "fill_disk":
+        (folder / "large").write_bytes(bytes(2**28))
 
 
 def inspect(inputs):
@@ -92,10 +121,14 @@ TOY = Tool(
     inspect=inspect,
     sample=sample,
 )
+GPU_TOY = replace(TOY, name="gputoy", title="Roarer", sample=None, uses_gpu=True)
 
 if __name__ in ("__main__", "__mp_main__"):
     registry.TOOLS.clear()  # so that no child loads a model
     registry.TOOLS["toy"] = TOY
+    if os.environ.get("AISAFE_TOY_GPU"):
+        registry.TOOLS["gputoy"] = GPU_TOY
+        devices.gpu_count = lambda: 1  # the toy never touches it
 
 if __name__ == "__main__":
     main()

@@ -1,0 +1,40 @@
+"""The log, on standard error: plain lines for a terminal, and one JSON object a line otherwise.
+
+There is no access log, since an address can hold an invitation or a file's name. Pool children
+use this without Django.
+"""
+
+import logging.config
+import os
+import sys
+from typing import Any
+
+from pythonjsonlogger.core import RESERVED_ATTRS
+
+
+def configuration() -> dict[str, Any]:
+    chosen = os.environ.get("AISAFE_LOG_FORMAT") or ("text" if sys.stderr.isatty() else "json")
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {
+            "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+            "json": {
+                "()": "pythonjsonlogger.json.JsonFormatter",
+                "fmt": ["levelname", "name", "process", "message"],
+                "rename_fields": {"levelname": "level", "name": "logger"},
+                "timestamp": "time",
+                "reserved_attrs": [*RESERVED_ATTRS, "request"],  # Django adds it, query and all
+            },
+        },
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": chosen}},
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {
+            "aisafe_web": {"level": os.environ.get("AISAFE_LOG_LEVEL", "INFO")},
+            "django.request": {"level": "ERROR"},
+        },
+    }
+
+
+def configure() -> None:
+    logging.config.dictConfig(configuration())

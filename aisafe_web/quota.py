@@ -1,10 +1,12 @@
 """How much one account may store and queue."""
 
-from django.conf import settings
+from django.db import transaction
 from django.db.models import Sum
 
 from aisafe_web.accounts.models import User
 from processing.errors import UserError
+
+OWN_LIMIT = "set for it by whoever runs this server"
 
 
 class TooLarge(UserError):
@@ -29,17 +31,34 @@ def stored_bytes(user: User) -> int:
     return uploads["total"] + results["total"]
 
 
+def waiting_jobs(user: User) -> int:
+    return user.jobs.filter(state="queued").count()
+
+
+@transaction.atomic
 def check_room(user: User, more_bytes: int) -> None:
-    if stored_bytes(user) + more_bytes > settings.MAX_STORED_BYTES:
+    user = _locked(user)
+    if stored_bytes(user) + more_bytes > user.max_stored_bytes:
+        source = "AISAFE_MAX_STORED_BYTES" if user.storage_gib is None else OWN_LIMIT
         raise TooLarge(
-            f"An account can store {in_words(settings.MAX_STORED_BYTES)} "
-            "(AISAFE_MAX_STORED_BYTES), and this would pass that. Delete some jobs first."
+            f"Your account can store {in_words(user.max_stored_bytes)} ({source}), "
+            "and this would pass that. Delete some jobs first."
         )
 
 
+@transaction.atomic
 def check_queue(user: User) -> None:
-    if user.jobs.filter(state="queued").count() >= settings.MAX_QUEUED_JOBS:
+    user = _locked(user)
+    if waiting_jobs(user) >= user.max_queued_jobs:
+        source = "AISAFE_MAX_QUEUED_JOBS" if user.queued_jobs is None else OWN_LIMIT
         raise TooManyJobs(
-            f"An account can have {settings.MAX_QUEUED_JOBS} jobs waiting "
-            "(AISAFE_MAX_QUEUED_JOBS). Let some finish, or cancel some."
+            f"Your account can have {user.max_queued_jobs} jobs waiting ({source}). "
+            "Let some finish, or cancel some."
         )
+
+
+def _locked(user: User) -> User:
+    """Until the caller's transaction ends, so that two requests cannot share the last place."""
+    if found := User.objects.select_for_update(no_key=True).filter(pk=user.pk).first():
+        return found
+    raise UserError("This account has been deleted.")

@@ -2,13 +2,38 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 
 class User(AbstractUser):
     """An account. One made by `aisafe token` has no password, and so cannot log in to pages."""
+
+    storage_gib = models.FloatField(
+        "storage limit in GiB",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(2**30)],
+        help_text="Leave it empty for the server’s own limit, AISAFE_MAX_STORED_BYTES.",
+    )
+    queued_jobs = models.PositiveIntegerField(
+        "limit on waiting jobs",
+        null=True,
+        blank=True,
+        help_text="Leave it empty for the server’s own limit, AISAFE_MAX_QUEUED_JOBS.",
+    )
+
+    @property
+    def max_stored_bytes(self) -> int:
+        own = self.storage_gib
+        return settings.MAX_STORED_BYTES if own is None else round(own * 2**30)
+
+    @property
+    def max_queued_jobs(self) -> int:
+        return settings.MAX_QUEUED_JOBS if self.queued_jobs is None else self.queued_jobs
 
 
 class Invitation(models.Model):

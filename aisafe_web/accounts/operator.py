@@ -32,12 +32,24 @@ def invite() -> str:
 
 def reset_password(username: str) -> str:
     """Set and return a random password. Every browser that was logged in is logged out."""
-    user = _find(username)
-    if user is None:
-        raise BadInput(f"There is no account called {username!r}.")
+    user = _existing(username)
     user.set_password(password := secrets.token_urlsafe(12))
     user.save()
     return password
+
+
+def set_operator(username: str, is_operator: bool = True) -> str:
+    """Open the admin pages to an account, or close them. Return their address."""
+    user = _existing(username)
+    user.is_staff = user.is_superuser = is_operator
+    user.save()
+    return f"{settings.PUBLIC_URL}{reverse('admin:index')}"
+
+
+def _existing(username: str) -> User:
+    if user := _find(username):
+        return user
+    raise BadInput(f"There is no account called {username!r}.")
 
 
 def _find(username: str) -> User | None:

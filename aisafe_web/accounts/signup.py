@@ -3,8 +3,10 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core.exceptions import ImmediateHttpResponse
 from django.conf import settings
 from django.http import HttpRequest
+from django.shortcuts import render
 from django.urls import reverse
 
 from aisafe_web.accounts.models import Invitation, User
@@ -24,7 +26,9 @@ class Adapter(DefaultAccountAdapter):
         return is_open(request)
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
-        Invitation.valid(_code(request)).delete()
+        invited, _ = Invitation.valid(_code(request)).delete()
+        if not (invited or is_open(request)):  # someone else has just used the invitation
+            raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
         return super().save_user(request, user, form, commit)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:

@@ -8,7 +8,7 @@ from aisafe_web.accounts import views
 
 urlpatterns = [
     path("", views.account, name="account"),
-    # One transaction, so that two people cannot both be first, or share an invitation.
+    # One transaction, so that two people cannot share an invitation, and a failure uses none up.
     path("signup/", transaction.atomic(allauth.signup), name="account_signup"),
     path("login/", allauth.login, name="account_login"),
     path("logout/", allauth.logout, name="account_logout"),

@@ -1,7 +1,6 @@
 from typing import cast
 
 from allauth.decorators import rate_limit
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
@@ -23,7 +22,6 @@ def account(request: HttpRequest) -> HttpResponse:
         "new_token": AuthToken.objects.create(user)[1] if request.method == "POST" else None,
         "tokens": AuthToken.objects.filter(user=user).order_by("created"),
         "stored_bytes": quota.stored_bytes(user),
-        "max_stored_bytes": settings.MAX_STORED_BYTES,
     }
     return render(request, "account/overview.html", context)
 
@@ -31,7 +29,9 @@ def account(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke_token(request: HttpRequest) -> HttpResponse:
-    AuthToken.objects.filter(user=request.user, token_key=request.POST.get("token", "")).delete()
+    for token in AuthToken.objects.filter(user=request.user):
+        if token.token_key == request.POST.get("token"):
+            token.delete()
     messages.success(request, "The token no longer works.")
     return redirect("account")
 

@@ -1,17 +1,19 @@
 import uuid
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from aisafe_web import downloads
+from aisafe_web.api import schema, throttling
 from aisafe_web.api.orders import Order
-from aisafe_web.api.serializers import JobSerializer, JobSummarySerializer
+from aisafe_web.api.serializers import JobFilter, JobSerializer, JobSummarySerializer
 from aisafe_web.jobs import lifecycle, submission
 from aisafe_web.jobs.models import Job, Kind
 from aisafe_web.ownership import owned_or_404
@@ -28,13 +30,34 @@ def _created(request: Request, job: Job) -> Response:
     return response
 
 
-class Jobs(ListAPIView):
+def _ordering(name: str, summary: str, body: str) -> Any:
+    return extend_schema(
+        name,
+        summary=summary,
+        tags=["jobs"],
+        request=schema.order_body(body),
+        responses={201: JobSerializer},
+    )
+
+
+class OrderView(APIView):
+    throttle_classes = [throttling.Requests, throttling.Orders]
+
+
+@extend_schema_view(
+    get=extend_schema("listJobs", summary="List your jobs, newest first", parameters=[JobFilter])
+)
+class Jobs(OrderView, ListAPIView):
+    queryset = Job.objects.filter(kind=Kind.RUN).defer("report", "private_report")
     serializer_class = JobSummarySerializer
 
     def get_queryset(self) -> QuerySet[Job]:
-        jobs = Job.objects.filter(owner=self.request.user.pk, kind=Kind.RUN)
-        return jobs.defer("report", "private_report").prefetch_related("inputs", "files")
+        wanted = JobFilter(data=self.request.query_params)
+        wanted.is_valid(raise_exception=True)
+        jobs = super().get_queryset().filter(owner=self.request.user.pk, **wanted.validated_data)
+        return jobs.prefetch_related("inputs", "files")
 
+    @_ordering("startJob", "Start a job", "JobOrder")
     def post(self, request: Request) -> Response:
         order = Order(request)
         options = order.options()
@@ -43,7 +66,8 @@ class Jobs(ListAPIView):
         return _created(request, job)
 
 
-class Inspections(APIView):
+class Inspections(OrderView):
+    @_ordering("startInspection", "Find the faces or columns to choose from", "InspectionOrder")
     def post(self, request: Request) -> Response:
         order = Order(request)
         options = order.options()
@@ -52,35 +76,45 @@ class Inspections(APIView):
         return _created(request, job)
 
 
-class Samples(APIView):
+class Samples(OrderView):
+    @_ordering("startSample", "Generate an input to try a tool on", "SampleOrder")
     def post(self, request: Request) -> Response:
         order = Order(request)
         return _created(request, submission.submit_sample(order.owner, order.tool))
 
 
 class OneJob(APIView):
+    @extend_schema("getJob", summary="Get a job", responses=JobSerializer)
     def get(self, request: Request, id: uuid.UUID) -> Response:
         return _shown(request, owned_or_404(Job, request.user, id))
 
+    @extend_schema("deleteJob", summary="Stop a job and remove its files", responses={204: None})
     def delete(self, request: Request, id: uuid.UUID) -> Response:
         lifecycle.delete(owned_or_404(Job, request.user, id))
         return Response(status=204)
 
 
 class Cancel(APIView):
+    @extend_schema("cancelJob", summary="Stop a job", request=None, responses=JobSerializer)
     def post(self, request: Request, id: uuid.UUID) -> Response:
         lifecycle.cancel(owned_or_404(Job, request.user, id))
         return _shown(request, owned_or_404(Job, request.user, id))
 
 
 class ResultFile(APIView):
+    @extend_schema("getFile", summary="Download one file", responses=schema.DOWNLOAD)
     def get(self, request: Request, id: uuid.UUID, number: int, name: str) -> HttpResponseBase:
         job = owned_or_404(Job, request.user, id)
-        file = get_object_or_404(job.files, number=number, name=name)
+        file = job.files.filter(number=number).first()
+        if file is None or file.name != name:
+            raise Http404("This job has no such file.")
         return downloads.StoredFileResponse(request, file.key, file.name)
 
 
 class Archive(APIView):
+    @extend_schema(
+        "getArchive", summary="Download all results", responses={(200, "application/zip"): bytes}
+    )
     def get(self, request: Request, id: uuid.UUID) -> HttpResponseBase:
         job = owned_or_404(Job, request.user, id)
         if not (files := job.public_files):

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from aisafe_web.jobs import submission
-from aisafe_web.jobs.models import Job, JobFile, JobInput
-from processing.tools import Option, Tool
+from aisafe_web.jobs.models import Job, JobFile, JobInput, State
+from processing.tools import Option, Tool, Verdict
 
 
 def options_serializer(tool: Tool[Any]) -> type[serializers.Serializer]:
@@ -17,7 +18,7 @@ def options_serializer(tool: Tool[Any]) -> type[serializers.Serializer]:
 def _field(option: Option) -> serializers.Field:
     by_kind: dict[type, serializers.Field] = {
         bool: serializers.BooleanField(required=False),
-        int: serializers.IntegerField(required=False),
+        int: serializers.IntegerField(required=False, min_value=-(2**63), max_value=2**63 - 1),
         float: serializers.FloatField(required=False),
         str: serializers.CharField(required=False, trim_whitespace=False),
     }
@@ -25,7 +26,12 @@ def _field(option: Option) -> serializers.Field:
     return serializers.ListField(child=item, required=False) if option.many else item
 
 
-class AddressField(serializers.ReadOnlyField):
+class JobFilter(serializers.Serializer):
+    state = serializers.ChoiceField(State.values, required=False)
+    tool = serializers.CharField(required=False, help_text="A tool's name, such as pulse-edit.")
+
+
+class AddressField(serializers.URLField):
     """A path, as an absolute address on the host that the client called."""
 
     def to_representation(self, value: str) -> str:
@@ -41,7 +47,7 @@ class FileSerializer(serializers.ModelSerializer):
 
 
 class InputSerializer(serializers.ModelSerializer):
-    url = AddressField()
+    url = AddressField(allow_null=True)
 
     class Meta:
         model = JobInput
@@ -63,10 +69,12 @@ class JobSummarySerializer(serializers.ModelSerializer):
             *("error", "verdict", "files", "archive_url", "page_url"),
             *("created_at", "started_at", "ended_at", "expires_at", "expired"),
         ]
+        read_only_fields = fields
 
     def get_error(self, job: Job) -> str | None:
         return job.error or None
 
+    @extend_schema_field(serializers.ChoiceField(list(map(str, Verdict)), allow_null=True))
     def get_verdict(self, job: Job) -> str | None:
         return job.verdict or None
 
@@ -78,11 +86,18 @@ class JobSummarySerializer(serializers.ModelSerializer):
 
 class JobSerializer(JobSummarySerializer):
     report = serializers.SerializerMethodField()
+    interim = serializers.DictField(read_only=True, help_text="The figures of a job so far.")
     private_files = FileSerializer(many=True)
     reusable_files = FileSerializer(many=True)
 
     class Meta(JobSummarySerializer.Meta):
-        fields = [*JobSummarySerializer.Meta.fields, "report", "private_files", "reusable_files"]
+        fields = [
+            *JobSummarySerializer.Meta.fields,
+            "report",
+            "interim",
+            "private_files",
+            "reusable_files",
+        ]
 
     def get_report(self, job: Job) -> dict[str, Any] | None:
         return job.full_report or None

@@ -1,8 +1,11 @@
 from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView
 
-from aisafe_web.api import jobs, tus
+from aisafe_web.api import docs, jobs, tus
 
 urlpatterns = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("docs/", docs.reference, name="api-docs"),
     path("uploads/", tus.Uploads.as_view(), name="api-uploads"),
     # No closing slash, so that the last segment of a tus address is the upload's id.
     path("uploads/<uuid:id>", tus.OneUpload.as_view(), name="api-upload"),

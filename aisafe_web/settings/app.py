@@ -4,6 +4,7 @@ from aisafe_web import paths
 from processing.fairness.report import html as fairness_report
 
 INSTALLED_APPS = [
+    "django.contrib.admin.apps.SimpleAdminConfig",  # registers nothing: see accounts/admin.py
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -13,6 +14,8 @@ INSTALLED_APPS = [
     "allauth.account",
     "rest_framework",
     "knox",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "aisafe_web.accounts",
     "aisafe_web.uploads",
     "aisafe_web.jobs",
@@ -50,7 +53,6 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [paths.bundled("frontend"), ("report", fairness_report.STATIC)]
-STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 SERVESTATIC_USE_FINDERS = True  # served as written, so there is no collectstatic step
 SERVESTATIC_MAX_AGE = 0  # names carry no hash, so browsers must revalidate after an upgrade
 USE_I18N = False

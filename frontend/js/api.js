@@ -15,7 +15,7 @@ export class ApiError extends Error {
 
   /** Whether the same request may succeed later. */
   get isPassing() {
-    return this.status === 0 || (this.status >= 500 && this.status !== 507);
+    return [0, 429].includes(this.status) || (this.status >= 500 && this.status !== 507);
   }
 }
 

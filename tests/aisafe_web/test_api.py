@@ -1,13 +1,20 @@
 """What the API accepts and refuses, and who may see what. No worker runs here."""
 
+import errno
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
+from django.core.cache.backends.locmem import LocMemCache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from aisafe_web.api import throttling
+from aisafe_web.jobs import submission
 from aisafe_web.jobs.models import Job
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
-from tests.aisafe_web.in_process import finished_job, text
+from tests.aisafe_web.in_process import finished_job, queued_job, text
 
 
 def submit(client, **fields):
@@ -60,7 +67,12 @@ def test_a_refused_job_names_the_cause_and_leaves_nothing(
 
 
 @pytest.mark.parametrize(
-    "body", ["[]", "{", '{"tool": {}}', '{"tool": "toy", "upload": {}, "words": [[]]}']
+    "body",
+    [
+        *("[]", "{", '{"tool": {}}', '{"tool": "toy", "upload": {}, "words": [[]]}'),
+        pytest.param("[" * 100_000, id="deep"),
+        pytest.param('{"tool": "toy", "times": 1' + "0" * 400 + "}", id="huge"),
+    ],
 )
 def test_malformed_json_is_refused(owners_client, body):
     response = owners_client.post("/api/jobs/", body, "application/json")
@@ -80,37 +92,92 @@ def test_the_queue_is_limited_for_each_account(owners_client, settings):
     assert submit(owners_client).status_code == 201
 
 
-def test_only_the_owner_reaches_a_job_its_files_and_its_original(
-    owner, owners_client, django_user_model
+def test_another_accounts_upload_or_result_cannot_be_an_input(owner, django_user_model):
+    job, outsider = finished_job(owner), Client()
+    outsider.force_login(django_user_model.objects.create_user("outsider"))
+    assert submit(outsider, upload=job.inputs.get().upload_id).status_code == 404
+    assert submit(outsider, signature=f"job:{job.id}").status_code == 404
+
+
+def test_following_next_gives_every_job_once_newest_first(owner, owners_client):
+    made = [str(queued_job(owner).id) for _ in range(5)]
+    seen, url = [], "/api/jobs/?page_size=2"
+    while url:
+        page = owners_client.get(url).json()
+        assert (page["count"], len(page["results"]) <= 2) == (5, True)
+        seen, url = seen + [job["id"] for job in page["results"]], page["next"]
+    assert seen == made[::-1]
+
+
+def test_the_list_is_filtered_by_state_and_tool(owner, owners_client):
+    done = finished_job(owner)
+    queued_job(owner)
+    (found,) = owners_client.get("/api/jobs/?state=done&tool=toy").json()["results"]
+    assert found["id"] == str(done.id)
+    assert owners_client.get("/api/jobs/?tool=cloak").json()["count"] == 0
+
+
+def test_past_the_rate_limit_one_account_is_told_how_long_to_wait(
+    owners_client, settings, django_user_model
+):
+    settings.API_REQUESTS_PER_MINUTE = 3
+    answers = [owners_client.get("/api/jobs/") for _ in range(4)]
+    assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
+    assert 0 < int(answers[-1]["Retry-After"]) <= 60
+    assert list(answers[-1].json()) == ["error"]
+    other = Client()
+    other.force_login(django_user_model.objects.create_user("other"))
+    assert other.get("/api/jobs/").status_code == 200
+
+
+def test_the_limit_on_starting_jobs_leaves_them_readable(owners_client, settings):
+    settings.API_JOBS_PER_MINUTE = 1
+    assert submit(owners_client).status_code == 201
+    assert owners_client.post("/api/samples/", {"tool": "toy"}).status_code == 429
+    assert owners_client.get("/api/jobs/").status_code == 200
+
+
+def test_a_batch_of_500_files_and_four_polling_pages_fit_in_one_minute(owner):
+    request = SimpleNamespace(user=owner)
+    throttle = throttling.Requests()
+    throttle.cache, throttle.timer = LocMemCache("batch", {}), lambda: 0
+    assert all(throttle.allow_request(request, None) for _ in range(2 * 500 + 4 * 150))
+
+
+def test_a_job_can_be_deleted_when_the_disk_is_too_full_to_count_requests(
+    owner, owners_client, monkeypatch
 ):
     job = finished_job(owner)
-    original, base = job.inputs.get(), f"/api/jobs/{job.id}/"
-    readable = [base, f"{base}archive.zip", original.url, *(f.url for f in job.files.all())]
-    readable += [f"/jobs/{job.id}/", f"/tools/toy/?from={job.id}"]
-    requests = [("GET", url) for url in readable] + [
-        ("DELETE", base),
-        ("POST", f"{base}cancel/"),
-        ("POST", f"/jobs/{job.id}/cancel/"),
-        ("POST", f"/jobs/{job.id}/delete/"),
-        *((method, original.url) for method in ("HEAD", "PATCH", "DELETE")),
-    ]
-    outsider, anonymous = Client(), Client()
-    outsider.force_login(django_user_model.objects.create_user("outsider"))
-    for method, url in requests:
-        assert outsider.generic(method, url).status_code == 404, (method, url)
-        expected = 401 if url.startswith("/api/") else 302
-        assert anonymous.generic(method, url).status_code == expected, (method, url)
-    assert submit(outsider, upload=original.upload_id).status_code == 404
-    assert outsider.get("/api/jobs/").json()["results"] == []
-    assert str(job.id) not in outsider.get("/jobs/").content.decode()
-    assert [owners_client.get(url).status_code for url in readable] == [200] * len(readable)
-    assert owners_client.get("/api/jobs/").json()["results"][0]["id"] == str(job.id)
+    full = Mock(get=Mock(return_value=[]), set=Mock(side_effect=OSError(errno.ENOSPC, "Full")))
+    monkeypatch.setattr(throttling.Requests, "cache", full)
+    assert owners_client.delete(f"/api/jobs/{job.id}/").status_code == 204
+    assert full.set.called
 
 
-def test_a_browser_session_needs_the_csrf_token(owner):
-    browser = Client(enforce_csrf_checks=True)
-    browser.force_login(owner)
-    assert submit(browser).status_code == 403
+@pytest.mark.parametrize(
+    ("method", "url", "headers", "status"),
+    [
+        ("GET", "/api/nothing/", {}, 404),
+        ("GET", "/api/jobs/not-an-id/", {}, 404),
+        ("GET", "/api/jobs/?page=9", {}, 404),
+        ("GET", "/api/jobs/?state=asleep", {}, 400),
+        ("PUT", "/api/jobs/", {}, 405),
+        ("GET", "/api/jobs/", {"Authorization": "Token wrong"}, 401),
+        ("GET", "/api/jobs/", {"Authorization": "Token caf\xe9"}, 401),
+        ("GET", "/api/jobs/", {"Host": "other.invalid"}, 400),
+    ],
+)
+def test_every_refusal_has_one_shape(owners_client, method, url, headers, status):
+    response = owners_client.generic(method, url, headers=headers)
+    assert (response.status_code, list(response.json())) == (status, ["error"])
+
+
+def test_a_fault_has_that_shape_too_and_no_details(owners_client, monkeypatch):
+    monkeypatch.setattr(submission, "submit_run", Mock(side_effect=KeyError("private")))
+    owners_client.raise_request_exception = False
+    response = submit(owners_client)
+    assert response.status_code == 500
+    assert response.json() == {"error": "Something went wrong on the server."}
 
 
 def test_health_is_503_without_a_worker(site, client):

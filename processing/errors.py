@@ -11,3 +11,7 @@ class BadInput(UserError):
 
 class MissingModel(UserError):
     """A pretrained file is absent or damaged. The message says how to get it."""
+
+
+class BadFile(BadInput):
+    """No setting would help: the file itself cannot be used."""

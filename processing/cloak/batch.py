@@ -23,6 +23,7 @@ from processing.faces import recognition
 from processing.media.photo import read_photo, rgb_of
 from processing.media.photo_encoding import after_jpeg
 from processing.tools import Inputs, Progress, Report, Result, ResultFile, Verdict
+from processing.verdicts import worst
 
 SURVEYED, CLOAKED = 0.1, 0.85  # the share of the work that is done after each of these stages
 
@@ -142,7 +143,7 @@ class _Batch:
             ],
             "photos": [outcome.report(links) for outcome in outcomes],
         }
-        verdict = checking.worst([outcome.verdict for outcome in outcomes])
+        verdict = worst([outcome.verdict for outcome in outcomes])
         files = self._files if delivered else []
         return Result(
             wording.summary(report),

@@ -12,7 +12,6 @@ from processing.faces.stills import found_again
 from processing.tools import Report, Verdict
 
 SITE_QUALITY = 75  # of the JPEG that a site makes from an upload
-WORST_FIRST = (Verdict.NOT_PROTECTED, Verdict.UNVERIFIED, Verdict.PROTECTED)
 
 
 @dataclass(frozen=True)
@@ -89,11 +88,6 @@ def links(checks: Sequence[Check], recognisers: Sequence[Recogniser]) -> dict[Ta
         matches = np.any([rows @ rows[row] >= judge.threshold for judge, rows in pairs], axis=0)
         found[item.target] = sorted(set(photos[same & matches].tolist()))
     return found
-
-
-def worst(verdicts: Sequence[Verdict]) -> Verdict:
-    """With nothing to judge, nothing was protected."""
-    return min(verdicts, key=WORST_FIRST.index, default=Verdict.NOT_PROTECTED)
 
 
 def _embed(rgb: np.ndarray, target: Target, recognisers: Sequence[Recogniser]) -> list[np.ndarray]:

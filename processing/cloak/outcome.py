@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from processing.cloak.checking import Check, worst
+from processing.cloak.checking import Check
 from processing.cloak.survey import Survey, Target
 from processing.tools import Report, Verdict
+from processing.verdicts import worst
 
 
 @dataclass(frozen=True)

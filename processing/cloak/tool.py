@@ -131,5 +131,6 @@ CLOAK = Tool(
     inspect=_inspect,
     sample=_sample,
     describe=_describe,
+    uses_gpu=True,
 )
 TOOLS = (CLOAK,)

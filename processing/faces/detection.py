@@ -33,7 +33,7 @@ class Face:
 
 
 def load_models() -> None:
-    for model in (catalogue.NEAR_FACES, catalogue.FAR_FACES, catalogue.PEOPLE):
+    for model in (catalogue.NEAR_FACES, catalogue.FAR_FACES, catalogue.FACE_MESH, catalogue.PEOPLE):
         network(model)
 
 
@@ -45,7 +45,7 @@ def far_faces(rgb: np.ndarray) -> list[Face]:
     return _blazeface(catalogue.FAR_FACES, rgb)
 
 
-def small_faces(rgb: np.ndarray, search_px: int) -> list[Face]:
+def small_faces(rgb: np.ndarray, search_px: int, min_score: float = MIN_SMALL_SCORE) -> list[Face]:
     """Find faces down to about 12 pixels, on a copy whose longer side is `search_px` at most."""
     small, scale = _shrunk(rgb, min(search_px, max(rgb.shape)))
     if min(small.shape[:2]) < 32:  # YuNet's coarsest stride
@@ -53,7 +53,7 @@ def small_faces(rgb: np.ndarray, search_px: int) -> list[Face]:
     return [
         Face((x + w / 2) / scale, (y + 0.57 * h) / scale, (w + h) / 2.2 / scale, 0.0, percent / 100)
         for x, y, w, h, percent in yunet.detect(small)
-        if percent >= 100 * MIN_SMALL_SCORE
+        if percent >= 100 * min_score
     ]
 
 

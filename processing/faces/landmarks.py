@@ -10,14 +10,13 @@ import cv2
 import dlib
 import numpy as np
 
-from processing.models import catalogue, store
-from processing.models.litert import network
+from processing.faces import mesh
+from processing.models import store
 
 DLIB_68 = "shape_predictor_68_face_landmarks.dat"
 # Level with the eyes, the base of the nose and the mouth: one edge, the middle, the other edge.
 _GRID_68 = [[1, 28, 15], [3, 33, 13], [5, 8, 11]]
 _GRID_MESH = [[234, 197, 454], [132, 2, 361], [172, 152, 397]]
-_MESH_MARGIN = 1.6  # the mesh wants the face with this much around it
 
 
 @dataclass(frozen=True)
@@ -41,18 +40,13 @@ class LandmarkFinder:
             points = np.array([(part.x, part.y) for part in self._predictor(grey, box).parts()])
             grid = points[_GRID_68]
         else:
-            points = _mesh(rgb, np.array([box.center().x, box.center().y]), box.width())
+            points = _mesh(rgb, box)
             grid = points[_GRID_MESH]
         return Landmarks(grid, cv2.convexHull(points.astype(np.int32)))
 
 
-def _mesh(rgb: np.ndarray, centre: np.ndarray, size_px: float) -> np.ndarray:
-    net = network(catalogue.FACE_MESH)
-    scale = _MESH_MARGIN * size_px / net.side
-    corner = centre - scale * net.side / 2
-    view = np.column_stack([scale * np.eye(2), corner])
-    crop = cv2.warpAffine(
-        rgb, view, (net.side, net.side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    )
-    points, _ = net(crop / np.float32(255))
-    return points.reshape(-1, 3)[:, :2] * scale + corner
+def _mesh(rgb: np.ndarray, box: dlib.rectangle) -> np.ndarray:
+    view = mesh.view_of(complex(box.center().x, box.center().y), box.width())
+    inverse = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    crop = cv2.warpAffine(rgb, view, (mesh.SIDE_PX, mesh.SIDE_PX), flags=inverse)
+    return mesh.fit(crop, view).points[:, :2]

@@ -3,11 +3,13 @@
 import cmath
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from processing.faces.detection import Face
+from processing.media.frame import Frame
 from processing.media.miniature import Miniature, halved
 
 # A patch reaches the ears, the top of a bald head and the collar.
@@ -18,6 +20,10 @@ _DOWN, _ACROSS = np.mgrid[:PATCH_HEIGHT, :PATCH_WIDTH].astype(np.float32) + np.f
 # Each point of a patch, from the face's centre, in faces.
 ACROSS, DOWN = (_ACROSS - FACE_CENTRE.real) / FACE_PX, (_DOWN - FACE_CENTRE.imag) / FACE_PX
 FACE_RADIUS = np.hypot(ACROSS / 0.45, (DOWN + 0.1) / 0.62)  # 1 on the outline, forehead included
+
+
+class Pyramid(Protocol):
+    def level(self, halvings: int) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,30 @@ class Pose:
         centre = self.centre + share * (other.centre - self.centre)
         return Pose(centre, self.axis * (other.axis / self.axis) ** share)
 
+    def scaled(self, factor: float) -> "Pose":
+        """Return the same place in a picture `factor` times as large."""
+        return Pose(self.centre * factor, self.axis * factor)
+
+    def as_stored(self, frame: Frame) -> "Pose":
+        """Turn a pose in the upright frame into one in its planes."""
+        stored, upright, turn = _centres(frame)
+        return Pose((self.centre - upright) * turn + stored, self.axis * turn)
+
+    def as_upright(self, frame: Frame) -> "Pose":
+        stored, upright, turn = _centres(frame)
+        return Pose((self.centre - stored) / turn + upright, self.axis / turn)
+
     def to_picture(self, zoom: float = 1, shrink: float = 1) -> np.ndarray:
         """Map pixels of a patch enlarged by `zoom` to those of a miniature reduced by `shrink`."""
         step = self.axis / (FACE_PX * zoom * shrink)
         origin = self.centre / shrink + step * (0.5 + 0.5j - FACE_CENTRE * zoom) - (0.5 + 0.5j)
         return np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
 
-    def enlarged_patch(self, miniature: Miniature) -> np.ndarray:
+    def enlarged_patch(self, pictures: Pyramid) -> np.ndarray:
         """Return the patch at twice its size. Beyond the picture's edge it is black."""
         halvings = max(round(math.log2(abs(self.axis) / (2 * FACE_PX))), 0)
         return cv2.warpAffine(
-            miniature.level(halvings),
+            pictures.level(halvings),
             self.to_picture(2, 2**halvings),
             (2 * PATCH_WIDTH, 2 * PATCH_HEIGHT),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
@@ -69,3 +88,9 @@ class Pose:
         if area.size:
             matrix[:, 2] -= left, top
             area += cv2.warpAffine(patch, matrix, area.shape[1::-1])
+
+
+def _centres(frame: Frame) -> tuple[complex, complex, complex]:
+    """Return the centres of the stored and the upright frame, and the turn between them."""
+    upright = frame.size[:: -1 if frame.quarter_turns % 2 else 1]
+    return complex(*frame.size) / 2, complex(*upright) / 2, 1j**frame.quarter_turns

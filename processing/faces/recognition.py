@@ -15,6 +15,7 @@ from processing.models import cards, dlib_resnet
 from processing.models.device import device
 
 DLIB_THRESHOLD = 0.91  # the cosine that corresponds to dlib's own distance of 0.6
+DLIB_STRICT_THRESHOLD = 0.925  # where it takes 0.1% of pairs of strangers for one person, not 1%
 
 
 class Recogniser(ABC):
@@ -22,6 +23,7 @@ class Recogniser(ABC):
     framing: Framing
     side_px: int
     threshold: float
+    strict_threshold: float  # for 0.1% false accepts
     kept_back: bool  # no cloak is optimised against it, so its check is independent
 
     def crops(self, rgb: np.ndarray, poses: Sequence[Pose]) -> np.ndarray:
@@ -39,7 +41,7 @@ class Recogniser(ABC):
 
 class DlibRecogniser(Recogniser):
     name, framing, side_px = "dlib ResNet", FRAMINGS["dlib"], dlib_resnet.SIDE_PX
-    threshold, kept_back = DLIB_THRESHOLD, False
+    threshold, strict_threshold, kept_back = DLIB_THRESHOLD, DLIB_STRICT_THRESHOLD, False
 
     def __init__(self) -> None:
         self._network = dlib_resnet.resnet(torch.float32)
@@ -53,6 +55,7 @@ class OnnxRecogniser(Recogniser):
     def __init__(self, card: cards.Card, path: Path) -> None:
         self.card, self.name, self.threshold = card, card.name, card.threshold
         self.framing, self.side_px = FRAMINGS[card.framing], card.side_px
+        self.strict_threshold = card.threshold
         self.kept_back = card.use == "check"
         self._network = cv2.dnn.readNetFromONNX(str(path))
         self._lock = threading.Lock()  # a network's input serves one call at a time

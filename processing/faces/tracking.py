@@ -12,18 +12,17 @@ import numpy as np
 
 from processing.faces import detection
 from processing.faces.detection import Face
-from processing.faces.pose import FACE_CENTRE, FACE_PX, Pose
-from processing.media.miniature import Miniature
+from processing.faces.flow import flowed, is_cut
+from processing.faces.pose import Pose
+from processing.media.miniature import Miniature, reduced
 
 SEARCH_EVERY_S = 0.25  # one detector runs each time, so that no frame of a call pays for all
 LOST_AFTER_S = 1.6  # every detector has then had a turn without seeing the face
 DROPPED_AFTER_S = 4.0
 SMALL_SEARCH_PIXELS = 512 * 288  # the most that one frame of a call has time for
 SURE_SCORE = 0.75  # one sighting this sure makes a face; weaker ones must be repeated
-_CUT_LEVELS = 30  # mean change between frames that motion within a shot does not reach
 _DRIFT_S = 0.7  # how slowly a pose gives way to the detectors
 _DRIFT_SLACK = 0.1  # in faces; the detectors disagree with each other by this much
-_FLOW_POINTS = np.add.outer(np.linspace(-0.3, 0.3, 5), np.linspace(-0.36j, 0.36j, 5)).ravel()
 
 
 @dataclass
@@ -146,7 +145,7 @@ def _nearest(tracks: list[Track], pose: Pose, reach: float) -> Track | None:
 def _small_faces(miniature: Miniature) -> list[Face]:
     width, height = miniature.frame.size
     side_px = round(math.sqrt(SMALL_SEARCH_PIXELS * max(width / height, height / width)))
-    picture = miniature.detailed(side_px)
+    picture = reduced(miniature.frame, side_px)
     scale = max(miniature.rgb.shape) / max(picture.shape)
     found = detection.small_faces(picture, side_px)
     return [replace(f, x=f.x * scale, y=f.y * scale, size=f.size * scale) for f in found]
@@ -155,7 +154,7 @@ def _small_faces(miniature: Miniature) -> list[Face]:
 def _is_cut(before: Miniature, now: Miniature) -> bool:
     if before.rgb.shape != now.rgb.shape or now.time_s - before.time_s > DROPPED_AFTER_S:
         return True
-    return cv2.norm(before.level(2), now.level(2), cv2.NORM_L1) > _CUT_LEVELS * now.level(2).size
+    return is_cut(before.level(2), now.level(2))
 
 
 def _drift(pose: Pose, seen: Pose) -> Pose:
@@ -177,36 +176,6 @@ def _follow(track: Track, before: Miniature | None, now: Miniature) -> None:
     step = Pose(0, 1).towards(track.drift, share)
     track.drift = Pose(track.drift.centre - step.centre, track.drift.axis / step.axis)
     start = Pose(track.pose.centre + step.centre, track.pose.axis * step.axis)
-    track.pose_before, track.pose = start, _flowed(start, before, now)
-
-
-def _texture(patch: np.ndarray) -> np.ndarray:
-    """Leave out smooth changes of brightness, the pulse among them, which flow takes for motion."""
-    green = cv2.extractChannel(patch, 1)
-    return cv2.addWeighted(green, 3, cv2.blur(green, (9, 9)), -3, 128, dtype=cv2.CV_8U)
-
-
-def _flowed(pose: Pose, before: Miniature, now: Miniature) -> Pose:
-    """Return the pose that the face at `pose` has moved to."""
-    first, second = (_texture(pose.enlarged_patch(miniature)) for miniature in (before, now))
-    points = (2 * (FACE_CENTRE + FACE_PX * _FLOW_POINTS)).astype(np.complex64)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        first, second, points.view(np.float32).reshape(-1, 2), None, winSize=(13, 13), maxLevel=2
-    )
-    if found.sum() < 6:
-        return pose
-    found = found[:, 0] == 1
-    starts = _FLOW_POINTS[found]
-    shifts = (moved.view(np.complex64)[:, 0] - points)[found] / (2 * FACE_PX)
-    weights = np.ones(len(starts))
-    for _ in range(3):  # blinks, lips and passing hands lose their say
-        weights /= weights.sum()
-        middle, shift = weights @ starts, weights @ shifts
-        spokes = starts - middle
-        turn = (weights * spokes.conj()) @ shifts / (weights @ abs(spokes) ** 2 + 1e-3)
-        errors = abs(shifts - shift - turn * spokes) ** 2
-        weights = 1 / (errors + 0.3 * (weights @ errors) + 1e-9)
-    axis = pose.axis * (1 + turn)
-    if abs(turn) > 0.2 or not 2 < abs(axis) < 4 * max(now.rgb.shape):
-        return pose
-    return Pose(complex(pose.centre + pose.axis * (shift - turn * middle)), complex(axis))
+    moved = flowed(start, *(cv2.extractChannel(start.enlarged_patch(m), 1) for m in (before, now)))
+    sane = 2 < abs(moved.axis) < 4 * max(now.rgb.shape)
+    track.pose_before, track.pose = start, moved if sane else start

@@ -11,8 +11,8 @@ from typing import Protocol
 
 from processing.media.frame import Frame
 from processing.media.reader import VideoReader
-from processing.media.writer import VideoWriter
-from processing.tools import Source
+from processing.media.writer import USUAL, Encoding, VideoWriter
+from processing.tools import Report, Source
 
 _HELD_BYTES = 78 * 2**20  # a little over `_LEAST_AHEAD_S` of 1080p
 _LEAST_AHEAD_S = 0.8  # about a heartbeat
@@ -28,20 +28,52 @@ class VideoFilter(Protocol):
     def apply(self, frame: Frame) -> Frame: ...
 
 
+class Chain:
+    """A `VideoFilter` of several, applied in order. Each observes the source's own frames."""
+
+    def __init__(self, *filters: VideoFilter) -> None:
+        self._filters = filters
+        self.look_ahead_s = max(each.look_ahead_s for each in filters)
+
+    def observe(self, frame: Frame) -> None:
+        for each in self._filters:
+            each.observe(frame)
+
+    def apply(self, frame: Frame) -> Frame:
+        for each in self._filters:
+            frame = each.apply(frame)
+        return frame
+
+
 @dataclass(frozen=True)
 class Written:
     width: int  # upright
     height: int
     frames: int
     duration_s: float
+    origin_s: float  # what was taken off every timestamp
     notes: tuple[str, ...]  # where the copy had to differ from its source
+
+    def describe(self, source: Path, target: Path) -> Report:
+        return {
+            "width": self.width,
+            "height": self.height,
+            "frames": self.frames,
+            "duration_s": round(self.duration_s, 3),
+            "bytes_before": source.stat().st_size,
+            "bytes_after": target.stat().st_size,
+        }
 
 
 def filter_video(
-    source: Source, target: Path, video_filter: VideoFilter, progress: Callable[[float], None]
+    source: Source,
+    target: Path,
+    video_filter: VideoFilter,
+    progress: Callable[[float], None],
+    encoding: Encoding = USUAL,
 ) -> Written:
     """Write `source` through the filter, with its sound and timestamps."""
-    with VideoReader(source) as reader, VideoWriter(target, reader) as writer:
+    with VideoReader(source) as reader, VideoWriter(target, reader, encoding) as writer:
         observed = _observed(reader, reader.frames(writer.add_sound), video_filter, source)
         start_s = None
         with closing(observed):
@@ -54,7 +86,7 @@ def filter_video(
             notes.append("Browsers need even sides, so one line of pixels was repeated.")
     width, height = frame.size[:: -1 if frame.quarter_turns % 2 else 1]
     duration_s = frame.time_s + frame.duration_s - (start_s or 0)
-    return Written(width, height, writer.frames, duration_s, tuple(notes))
+    return Written(width, height, writer.frames, duration_s, reader.origin_s, tuple(notes))
 
 
 def _observed(

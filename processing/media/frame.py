@@ -23,6 +23,7 @@ class Frame:
     matrix: int = UNTAGGED
     full_range: bool = False
     duration_s: float = 0.0  # 0 where it is not known
+    fine: tuple[int, int, int, int] | None = None  # left, top, right, bottom: to encode more finely
     canvas: np.ndarray | None = None  # from `blank`: the one block of memory that `planes` view
 
     @classmethod

@@ -22,9 +22,10 @@ class Miniature:
         luma, blue, red = frame.planes
         # Over the many pixels of a large frame, one rounding of luma averages out.
         luma = halved(luma if max(luma.shape) > 2 * LONGEST_SIDE_PX else luma.astype(np.float32))
-        planes, self.shrink = [plane.astype(np.float32) for plane in (luma, blue, red)], 2
-        while max(planes[0].shape) > LONGEST_SIDE_PX:
-            planes, self.shrink = [halved(plane) for plane in planes], self.shrink * 2
+        planes = [plane.astype(np.float32) for plane in (luma, blue, red)]
+        self.shrink = shrink_of(frame)
+        for _ in range(self.shrink.bit_length() - 2):
+            planes = [halved(plane) for plane in planes]
         rgb = cv2.transform(cv2.merge(planes), frame.yuv_to_rgb)
         self.rgb = np.ascontiguousarray(np.rot90(rgb, frame.quarter_turns))
         self._pyramid = [self.rgb]
@@ -38,13 +39,19 @@ class Miniature:
     def rgb8(self) -> np.ndarray:
         return self.rgb.clip(0, 255).astype(np.uint8)
 
-    def detailed(self, longest_side_px: int) -> np.ndarray:
-        """Return upright 8-bit RGB with more detail than the miniature, for finding small faces."""
-        scale = min(longest_side_px / max(self.frame.size), 1)
-        size = [max(round(side * scale), 1) for side in self.frame.size]
-        yuv = cv2.merge([cv2.resize(plane, size) for plane in self.frame.planes])
-        rgb = cv2.transform(yuv, self.frame.yuv_to_rgb)
-        return np.ascontiguousarray(np.rot90(rgb, self.frame.quarter_turns))
+
+def shrink_of(frame: Frame) -> int:
+    """Return how many times smaller the frame's miniature is: a power of two."""
+    return max(1 << ((max(frame.size) - 1) // LONGEST_SIDE_PX).bit_length(), 2)
+
+
+def reduced(frame: Frame, longest_side_px: int) -> np.ndarray:
+    """Return a quick, upright copy in 8-bit RGB, for finding faces."""
+    scale = min(longest_side_px / max(frame.size), 1)
+    size = [max(round(side * scale), 1) for side in frame.size]
+    yuv = cv2.merge([cv2.resize(plane, size) for plane in frame.planes])
+    rgb = cv2.transform(yuv, frame.yuv_to_rgb)
+    return np.ascontiguousarray(np.rot90(rgb, frame.quarter_turns))
 
 
 def halved(picture: np.ndarray) -> np.ndarray:

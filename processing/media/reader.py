@@ -8,7 +8,7 @@ import av
 from av.stream import Disposition
 
 from processing import limits
-from processing.errors import BadInput
+from processing.errors import BadFile
 from processing.media.frame import Frame
 from processing.tools import Source
 
@@ -25,13 +25,13 @@ _LATE_START_S = 1.0  # broadcast and live recordings count from some earlier mom
 
 
 class VideoReader:
-    """Use it in a `with` block. Whatever is wrong with the file is raised as `BadInput`."""
+    """Use it in a `with` block. Whatever is wrong with the file is raised as `BadFile`."""
 
     def __init__(self, source: Source) -> None:
         self.name = source.name
         self.bytes = source.path.stat().st_size
         if self.bytes == 0:
-            raise BadInput(f"{self.name} is empty. Choose a video file.")
+            raise BadFile(f"{self.name} is empty. Choose a video file.")
         if self.bytes > limits.VIDEO_BYTES:
             raise self._too_large(f"{limits.VIDEO_BYTES / limits.GIB:g} GiB", "BYTES")
         try:
@@ -42,13 +42,13 @@ class VideoReader:
                 metadata_errors="replace",
             )
         except av.FFmpegError as error:
-            raise BadInput(
+            raise BadFile(
                 f"{self.name} is not a video that can be read, or it was cut off. "
                 "Choose a whole MP4, MOV, WebM, MKV, AVI or WMV file."
             ) from error
         try:
             self.stream = self._main_stream()
-        except BadInput:
+        except BadFile:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
@@ -90,7 +90,7 @@ class VideoReader:
             tick = 0 if stamp is None else stamp - origin
             stalled = stalled + 1 if stamp is not None and tick < (last_tick or tick) - step else 0
             if stalled > _MOST_STALLED:
-                raise BadInput(
+                raise BadFile(
                     f"The timestamps of {self.name} start again near {self._end_s:.1f} s, as when "
                     "two files are joined end to end. Export it again as one video."
                 )
@@ -102,7 +102,7 @@ class VideoReader:
             duration_s = float((picture.duration or step) * self.time_base)
             yield Frame.from_av(picture.reformat(*size), time_s, duration_s)
         if size is None:
-            raise BadInput(f"{self.name} holds no picture that can be decoded.")
+            raise BadFile(f"{self.name} holds no picture that can be decoded.")
         if self._end_s < self._stated_length_s() - max(_MISSING_END_S, 2 / float(self.rate)):
             raise self._cut_off()
 
@@ -147,14 +147,14 @@ class VideoReader:
             if stream.codec_context and not stream.disposition & Disposition.attached_pic
         ]
         if not videos:
-            raise BadInput(f"{self.name} has no video that can be decoded. Choose a video file.")
+            raise BadFile(f"{self.name} has no video that can be decoded. Choose a video file.")
         stream = max(videos, key=lambda video: video.width * video.height)
         self._check_limits(stream.width * stream.height, (self.container.duration or 0) / 1e6)
         if 0 < min(stream.width, stream.height) < MIN_SIDE_PX:
-            raise BadInput(f"{self.name} is under {MIN_SIDE_PX} pixels a side: too small to use.")
+            raise BadFile(f"{self.name} is under {MIN_SIDE_PX} pixels a side: too small to use.")
         entries = stream.index_entries
         if len(entries) and entries[-1].pos + entries[-1].size > self.bytes:
-            raise BadInput(f"{self.name} was cut off before its end. Copy or export it again.")
+            raise BadFile(f"{self.name} was cut off before its end. Copy or export it again.")
         return stream
 
     def _rate(self) -> Fraction:
@@ -174,10 +174,10 @@ class VideoReader:
         if seconds > limits.VIDEO_SECONDS:
             raise self._too_large(f"{limits.VIDEO_SECONDS / 3600:g} hours", "SECONDS")
 
-    def _too_large(self, limit: str, setting: str) -> BadInput:
-        return BadInput(f"{self.name} is over the limit of {limit} (AISAFE_MAX_VIDEO_{setting}).")
+    def _too_large(self, limit: str, setting: str) -> BadFile:
+        return BadFile(f"{self.name} is over the limit of {limit} (AISAFE_MAX_VIDEO_{setting}).")
 
-    def _cut_off(self) -> BadInput:
-        return BadInput(
+    def _cut_off(self) -> BadFile:
+        return BadFile(
             f"{self.name} is cut off or damaged near {self._end_s:.1f} s. Copy or export it again."
         )

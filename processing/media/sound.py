@@ -17,11 +17,11 @@ _AAC_BITS_PER_CHANNEL = 96_000
 class Sound:
     """Copies the tracks that an MP4 can play, and encodes the others as AAC."""
 
-    def __init__(self, reader: VideoReader, output: OutputContainer) -> None:
+    def __init__(self, reader: VideoReader, output: OutputContainer, keep: bool) -> None:
         self._reader, self._output = reader, output
         self._tracks: dict[int, _Copied | _Encoded] = {}
         self.notes: list[str] = []
-        for number, source in enumerate(reader.container.streams.audio, 1):
+        for number, source in enumerate(reader.container.streams.audio if keep else (), 1):
             if source.codec_context is None or not source.rate:
                 self.notes.append(f"Sound track {number} cannot be decoded, and was left out.")
                 continue

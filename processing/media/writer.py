@@ -1,6 +1,8 @@
 """Writes frames as an MP4 that plays like its source, and says nothing of where it was made."""
 
 import struct
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -11,18 +13,32 @@ from processing.media.reader import VideoReader
 from processing.media.sound import Sound
 
 X264 = {"preset": "veryfast", "crf": "18"}
+_X264_LOSSLESS = {"preset": "veryfast", "qp": "0"}
+_FINER = "-0.2"  # of x264's 51 steps of quantisation: about crf 8
+_BLOCK_PX = 32  # a finer region moves in steps of this, since each new place needs a new filter
+
+
+@dataclass(frozen=True)
+class Encoding:
+    lossless: bool = False  # many times the size, and not every browser plays it
+    sound: bool = True
+
+
+USUAL = Encoding()
 
 
 class VideoWriter:
     """H.264 in 8-bit 4:2:0, which every browser plays. Use it in a `with` block."""
 
-    def __init__(self, path: Path, reader: VideoReader) -> None:
+    def __init__(self, path: Path, reader: VideoReader, encoding: Encoding = USUAL) -> None:
         self._reader = reader
         self._output = av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"})
-        self._stream = self._output.add_stream("libx264", reader.rate, X264)
+        settings = _X264_LOSSLESS if encoding.lossless else X264
+        self._stream = self._output.add_stream("libx264", reader.rate, settings)
         self._stream.thread_type = "FRAME"
         self._stream.time_base = self._stream.codec_context.time_base = reader.time_base
-        self.sound = Sound(reader, self._output)
+        self.sound = Sound(reader, self._output, encoding.sound)
+        self._marker = lru_cache(1)(self._new_marker)
         self._early_sound: list[av.Packet] = []  # waits until the first frame fixes the header
         self._durations: dict[int, int] = {}
         self.frames = 0
@@ -51,10 +67,32 @@ class VideoWriter:
         self._durations[picture.pts] = round(frame.duration_s / self._reader.time_base)
         if not self.frames:
             self._describe(picture)
+        if frame.fine:
+            marker = self._marker(*(edge // _BLOCK_PX for edge in frame.fine))
+            marker.vpush(picture)
+            picture = marker.vpull()
         self._mux(self._stream.encode(picture))
         self.frames += 1
         while self._early_sound:
             self.sound.add(self._early_sound.pop(0))
+
+    def _new_marker(self, left: int, top: int, right: int, bottom: int) -> av.filter.Graph:
+        """Return a filter that marks these blocks as x264's region of interest."""
+        context, graph = self._stream.codec_context, av.filter.Graph()
+        graph.threads = 1
+        source = graph.add(
+            "buffer",
+            video_size=f"{context.width}x{context.height}",
+            pix_fmt="yuv420p",
+            time_base=str(self._reader.time_base),
+            colorspace=str(int(context.colorspace)),
+            range=str(int(context.color_range)),
+        )
+        blocks = (left, top, right - left + 1, bottom - top + 1)
+        region = ":".join(str(count * _BLOCK_PX) for count in blocks)
+        marker = graph.add("addroi", f"{region}:{_FINER}")
+        graph.link_nodes(source, marker, graph.add("buffersink")).configure()
+        return graph
 
     def _mux(self, packets: list[av.Packet]) -> None:
         for packet in packets:

@@ -15,7 +15,7 @@ from processing.pulse.readers import chrom, green, pos
 from processing.pulse.reading import READABLE_PROMINENCE, Reading, peak_of, read_windows
 from processing.pulse.regions import REGIONS
 from processing.pulse.traces import Trace
-from processing.pulse.windows import HZ, STEP_HZ, TO_LEVEL, Window, windows
+from processing.pulse.windows import HZ, STEP_HZ, TO_LEVEL, Window
 from processing.tools import Verdict
 
 # Shares of the pulse's amplitude. A plain re-encode keeps 0.5 to 0.95, and a good edit about 0.1.
@@ -49,10 +49,7 @@ class _Kept:
 def check_face(trace: Trace, changes_after: np.ndarray) -> FaceCheck:
     rows = trace.rows
     cover = np.diff(rows["cover"], axis=0, prepend=rows["cover"][:1])
-    originals, edits, covers = (
-        list(windows(trace.times_s, rows["skin"], changes))
-        for changes in (rows["change"], changes_after, cover)
-    )
+    originals, edits, covers = map(trace.windows, (None, changes_after, cover))
     before, after = read_windows(originals), read_windows(edits)
 
     def outcome(verdict: Verdict, reason: str, kept: _Kept | None = None) -> FaceCheck:

@@ -1,7 +1,7 @@
 """`pulse edit`: protect a video, then attack the finished file to see whether that worked."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from processing.pulse.read import read_trace
 from processing.pulse.reading import Reading
 from processing.pulse.tool import STRENGTHS, EditOptions
 from processing.pulse.traces import Recorder, Trace, retrace, trace_faces
+from processing.stages import stage_of
 from processing.tools import Progress, Report, Result, ResultFile, Source, Verdict, no_progress
 
 _CHECK_SHARE = 0.2  # of a job's time
@@ -65,7 +66,7 @@ def edit_pulse(
     report = {
         "mode": "copy" if like else "set" if options.bpm else "remove",
         "target_bpm": options.bpm,
-        "video": _describe_video(attempt.written, video, target),
+        "video": attempt.written.describe(video.path, target),
         "false_alarm_rate": FALSE_ALARM_RATE if attempt.checks else None,
         "notes": [*attempt.written.notes, *notes, *_absent_people(plan, attempt.traces)],
         # Unless all is protected, a reading of the result may be the true rate.
@@ -113,18 +114,15 @@ def _plan(options: EditOptions, reference: Reading | None) -> Plan:
 def _attempt(
     video: Source, target: Path, options: EditOptions, plan: Plan, progress: Progress, stage: str
 ) -> _Attempt:
-    def between(start: float, end: float, name: str) -> Callable[[float], None]:
-        return lambda share: progress(start + share * (end - start), name)
-
     recorder = Recorder()
     edited = 1 if options.no_check else 1 - _CHECK_SHARE
     written = filter_video(
-        video, target, _filter(options, plan, recorder), between(0, edited, stage)
+        video, target, _filter(options, plan, recorder), stage_of(progress, stage, 0, edited)
     )
     traces, checks = recorder.traces(), []
     if traces and not options.no_check:
         result = Source(target, "the edited video")
-        changes = retrace(result, traces, between(edited, 1, "Checking the result"))
+        changes = retrace(result, traces, stage_of(progress, "Checking the result", edited, 1))
         checks = [check_face(*pair) for pair in zip(traces, changes, strict=True)]
     return _Attempt(written, traces, recorder.saw_skin, checks)
 
@@ -189,17 +187,6 @@ def _same_pulse(first: Reading, second: Reading) -> bool:
 def _absent_people(plan: Plan, traces: Sequence[Trace]) -> list[str]:
     absent = sorted(plan.people.keys() - {trace.person for trace in traces})
     return [f"There is no face {person}, so its setting was not used." for person in absent]
-
-
-def _describe_video(written: Written, video: Source, target: Path) -> Report:
-    return {
-        "width": written.width,
-        "height": written.height,
-        "frames": written.frames,
-        "duration_s": round(written.duration_s, 3),
-        "bytes_before": video.path.stat().st_size,
-        "bytes_after": target.stat().st_size,
-    }
 
 
 def _describe_faces(attempt: _Attempt) -> list[Report]:

@@ -3,7 +3,6 @@
 from processing.pulse.naturalness import describe_naturalness
 from processing.pulse.reading import Reading, read_windows
 from processing.pulse.traces import Trace, trace_faces
-from processing.pulse.windows import Window, windows
 from processing.tools import Progress, Report, Result, Source, no_progress
 
 
@@ -23,14 +22,10 @@ def read_pulse(video: Source, progress: Progress = no_progress) -> Result:
 
 
 def read_trace(trace: Trace) -> Reading:
-    return read_windows(_windows(trace))
-
-
-def _windows(trace: Trace) -> list[Window]:
-    return list(windows(trace.times_s, trace.rows["skin"], trace.rows["change"]))
+    return read_windows(trace.windows())
 
 
 def _describe(trace: Trace) -> Report:
-    parts = _windows(trace)
+    parts = trace.windows()
     reading = read_windows(parts)
     return trace.describe() | reading.describe() | describe_naturalness(parts, bool(reading.bpm))

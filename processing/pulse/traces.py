@@ -14,6 +14,7 @@ from processing.media.reader import VideoReader
 from processing.pulse.areas import FaceArea
 from processing.pulse.observing import FaceSampler, Observer
 from processing.pulse.regions import REGIONS, by_region, skin_by_region
+from processing.pulse.windows import Window, windows
 from processing.tools import Report, Source
 
 _COLOURS = ("f4", (len(REGIONS), 3))
@@ -48,6 +49,11 @@ class Trace:
     @property
     def size(self) -> float:
         return float(np.median(abs(self.rows["pose"][:, 1])))
+
+    def windows(self, changes: np.ndarray | None = None) -> list[Window]:
+        """Cut up its own changes in colour, or others measured in the same places."""
+        changes = self.rows["change"] if changes is None else changes
+        return list(windows(self.times_s, self.rows["skin"], changes))
 
     def describe(self) -> Report:
         first_s, last_s = (round(float(time_s), 2) for time_s in self.times_s[[0, -1]])
@@ -93,7 +99,7 @@ class Recorder:
             record.rows += row.tobytes()
             record.person = face.person
             if face.portrait is not None:
-                record.thumbnail = _data_url(face.portrait)
+                record.thumbnail = data_url(face.portrait)
         self._frames += 1
         self._frames_with_skin += body_skin > _BODY_SKIN
 
@@ -150,6 +156,6 @@ def retrace(
     return changes
 
 
-def _data_url(rgb: np.ndarray) -> str:
+def data_url(rgb: np.ndarray) -> str:
     _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()

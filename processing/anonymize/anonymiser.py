@@ -1,0 +1,68 @@
+"""The anonymiser's `VideoFilter`."""
+
+from collections import deque
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from processing.anonymize import neutral
+from processing.anonymize.following import LOOK_AHEAD_S, Follower, Placed
+from processing.anonymize.stand_in import Drawing, StandIn, Style
+from processing.anonymize.warp import Warps
+from processing.media import patches
+from processing.media.frame import Frame
+from processing.media.miniature import Miniature
+from processing.pulse.traces import Recorder
+
+_BACKDROP = (112, 120, 128, 1)  # RGB, and a 1 for the affine map
+
+
+class Anonymiser:
+    look_ahead_s = LOOK_AHEAD_S
+
+    def __init__(self, style: Style, followers: Sequence[Follower], leave: Collection[int]) -> None:
+        threadpool_limits(1, "blas")  # its idle threads spin, and take a core from the codecs
+        self.recorder = Recorder()
+        self._style, self._followers, self._leave = style, followers, leave
+        self._pending: deque[list[list[Placed]]] = deque()
+        self._stand_ins: dict[object, StandIn] = {}
+        self._warps = Warps(style.warp_amount)
+        self._before: Miniature | None = None
+
+    def observe(self, frame: Frame) -> None:
+        self._pending.append([follower.observe(frame) for follower in self._followers])
+
+    def apply(self, frame: Frame) -> Frame:
+        faces = [face for found in self._pending.popleft() for face in found]
+        faces.sort(key=lambda face: abs(face.pose.axis))  # the nearest is drawn last
+        before, now = self._before, Miniature(frame)
+        self._before = now
+        self._cast(faces)
+        drawings = [self._stand_ins[face.track].draw(face, before, now) for face in faces]
+        numbered = [(drawing.area, drawing.cover) for drawing in drawings if drawing.area]
+        self.recorder.add(frame.time_s, [area for area, _ in numbered], [c for _, c in numbered])
+        left = [d for d, face in zip(drawings, faces, strict=True) if face.number in self._leave]
+        drawn = [d for d, f in zip(drawings, faces, strict=True) if f.number not in self._leave]
+        return self._painted(frame, left, drawn)
+
+    def _cast(self, faces: list[Placed]) -> None:
+        for track in self._stand_ins.keys() - {face.track for face in faces}:
+            gone = self._stand_ins.pop(track)
+            self._warps.give_back(gone.place, gone.warp)
+        for face in (face for face in reversed(faces) if face.track not in self._stand_ins):
+            self._stand_ins[face.track] = StandIn(self._style, self._warps.take(face.pose))
+
+    def _painted(self, frame: Frame, left: list[Drawing], drawn: list[Drawing]) -> Frame:
+        painted, total = frame.blank(), self._style.strength == "total"
+        grounds = (frame.rgb_to_yuv @ _BACKDROP).round().astype(np.uint8) if total else frame.planes
+        for plane, ground in zip(painted.planes, grounds, strict=True):
+            plane[:] = ground
+        for drawing in left if total else ():
+            patches.restore(painted, frame, drawing.view, neutral.FACE)
+        opacity = neutral.HEAD_AND_NECK if total else neutral.FACE
+        boxes = np.array([patches.lay_over(painted, d.view, d.rgb, opacity) for d in drawn])
+        if not (drawn and self._style.keeps_pulse):
+            return painted
+        return replace(painted, fine=(*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist()))

@@ -1,0 +1,246 @@
+"""Keeps a place on every face in every frame, bridging the gaps between sightings both ways.
+
+Optical flow carries each face, and the mesh pins it down where it is large enough. A sighting
+mends the frames since the last one, and a new face is followed backwards. Unlike the pulse guard's
+tracker, this never takes a returning face for an earlier one: a face that is to be left alone
+must not pass its number on.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count, takewhile
+
+import cv2
+import numpy as np
+
+from processing.anonymize.bearing import Bearing, Habits, pose_of
+from processing.anonymize.searching import Sighting, is_a_face
+from processing.faces import mesh
+from processing.faces.flow import flowed, is_cut
+from processing.faces.pose import Pose
+from processing.media.frame import Frame
+from processing.media.miniature import halved
+from processing.media.patches import cut_out
+
+LOOK_AHEAD_S = 0.8
+DOUBTFUL_AFTER_S = 0.2  # from the nearest frame in which the face was seen
+_HOLD_S = (0.3, 4.0)  # a lost face stays covered for half as long as it was seen, within these
+_STILL_THERE = 0.4  # a correlation with the last sighting; below, the flow has slid off the face
+_BRISK = 0.05  # faces a frame; the flow then starts from where the face is heading
+_MESH_PX = 40
+_MESH_PULL = 0.3  # of the way to the mesh's pose, each frame; the flow is steadier, and drifts
+_SAME_FACE, _SAME_OVER_A_CUT = 0.7, 0.9  # correlations with the frame before; below, it is another
+_STRANGER_AFTER_S = 1.5  # unseen for this long, a face may come back as someone else
+_LONGEST_PX = 2048
+
+Search = Callable[[Frame, bool, bool], list[Sighting]]  # as `Searcher.look`
+
+
+@dataclass
+class Placed:
+    """One face in one frame, in the stored frame's pixels."""
+
+    track: object  # the same for as long as it is followed
+    number: int | None  # for users; None between losing sight of who it is and the next sighting
+    pose: Pose
+    motion: Pose | None  # takes `pose` to that of the same skin a frame earlier, in faces
+    bearing: Bearing
+    unseen_s: float  # to the nearest frame in which it was seen
+    meshed: bool = False
+
+    @property
+    def doubtful(self) -> bool:
+        return self.unseen_s > DOUBTFUL_AFTER_S
+
+    @property
+    def pose_before(self) -> Pose | None:
+        if self.motion is None:
+            return None
+        centre, axis = self.pose.centre, self.pose.axis
+        return Pose(centre + self.motion.centre * axis, self.motion.axis * axis)
+
+
+@dataclass(eq=False)
+class _Track:
+    now: Placed
+    born_s: float
+    seen_s: float
+    last_seen: np.ndarray  # its patch
+    sure_of_up: float = 0.0  # the score of the sightings that say which way up it is
+    habits: Habits = field(default_factory=Habits)
+
+
+class _Moment:
+    """A frame's brightness, which is all that following needs, and the faces in it."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.time_s = frame.time_s
+        self.faces: list[Placed] = []
+        luma, self._shrink = frame.planes[0], 1
+        while max(luma.shape) > _LONGEST_PX:
+            luma, self._shrink = halved(luma), 2 * self._shrink
+        self._levels = [luma]
+        self.thumbnail = self.level(max(round(math.log2(max(luma.shape) / 100)), 0))
+
+    def level(self, halvings: int) -> np.ndarray:
+        while len(self._levels) <= halvings:
+            self._levels.append(halved(self._levels[-1]))
+        return self._levels[halvings]
+
+    def patch(self, pose: Pose) -> np.ndarray:
+        return pose.scaled(1 / self._shrink).enlarged_patch(self)
+
+
+class Follower:
+    def __init__(self, search: Search, first_number: int = 1) -> None:
+        self._search, self._numbers = search, count(first_number)
+        self._tracks: list[_Track] = []
+        self._shot: deque[_Moment] = deque()  # its latest frames
+
+    def observe(self, frame: Frame) -> list[Placed]:
+        """Return the frame's faces. The list is final `LOOK_AHEAD_S` of video later."""
+        now = _Moment(frame)
+        cut = not self._shot or is_cut(self._shot[-1].thumbnail, now.thumbnail)
+        self._tracks = [track for track in self._tracks if _is_held(track, frame)]
+        for track in self._tracks:
+            _carry(track, self._shot[-1], now, cut)
+        if cut:
+            self._shot.clear()
+        for track in self._tracks:
+            self._pin(track, frame)
+        busy = any(not track.now.meshed for track in self._tracks)
+        matched: list[_Track] = []
+        for sighting in self._search(frame, cut, busy):
+            self._match(sighting, frame, now, matched)
+        self._merge(now.time_s)
+        for track in self._tracks:
+            if track.now.number is None and not track.now.unseen_s:
+                track.now.number = next(self._numbers)
+            now.faces.append(track.now)
+        self._shot.append(now)
+        while len(self._shot) > 2 and now.time_s - self._shot[0].time_s > LOOK_AHEAD_S:
+            self._shot.popleft()
+        return now.faces
+
+    def _pin(self, track: _Track, frame: Frame) -> None:
+        face = track.now
+        if abs(face.pose.axis) < _MESH_PX:
+            return
+        view = mesh.view_of(face.pose.centre - 0.05j * face.pose.axis, face.pose.axis)
+        found = mesh.fit(cut_out(frame, view, (mesh.SIDE_PX, mesh.SIDE_PX)), view)
+        pose = pose_of(found.points)
+        if found.confidence < 0 or not _is_near(pose, face.pose, 0.4, 1.6):
+            return
+        settled = face.motion and not face.doubtful and _is_near(pose, face.pose, 0.05, 1.08)
+        face.meshed, face.bearing = True, track.habits.bearing(found.points, pose)
+        self._see(track, face.pose.towards(pose, _MESH_PULL) if settled else pose, frame.time_s)
+
+    def _see(self, track: _Track, pose: Pose, time_s: float) -> None:
+        """Put the face where it was seen, and share the correction over the frames since."""
+        face = track.now
+        shift, turn = pose.centre - face.pose.centre, pose.axis / face.pose.axis
+        for moment in takewhile(lambda moment: moment.time_s > track.seen_s, reversed(self._shot)):
+            share = (moment.time_s - track.seen_s) / (time_s - track.seen_s)
+            for earlier in (other for other in moment.faces if other.track is face.track):
+                centre, axis = earlier.pose.centre, earlier.pose.axis
+                earlier.pose = Pose(centre + share * shift, axis * turn**share)
+                earlier.unseen_s = min(earlier.unseen_s, time_s - moment.time_s)
+        face.pose, face.unseen_s, track.seen_s = pose, 0.0, time_s
+
+    def _match(self, sighting: Sighting, frame: Frame, now: _Moment, matched: list[_Track]) -> None:
+        pose, time_s = sighting.pose, frame.time_s
+        near = [track for track in self._tracks if _is_near(track.now.pose, pose, 0.45, 1.7)]
+        track = min(near, key=lambda track: track.now.pose.apart(pose), default=None)
+        if track is None:
+            face = Placed(object(), None, pose, None, Bearing(), 0)
+            track = _Track(face, time_s, time_s, now.patch(pose))
+            for _ in range(2):  # the second fit starts from a better crop
+                track.habits = Habits()
+                self._pin(track, frame)
+            if not is_a_face(sighting, track.now.meshed, frame):
+                return
+            track.sure_of_up = sighting.score * sighting.upright
+            self._tracks.append(track)
+            self._follow_back(track.now, now)
+        elif track not in matched:
+            face = track.now
+            agrees = abs(np.angle(pose.axis / face.pose.axis)) < np.pi / 4
+            surer = sighting.upright and sighting.score > track.sure_of_up
+            if not surer and not (sighting.upright and agrees):
+                pose = Pose(pose.centre, face.pose.axis * abs(pose.axis / face.pose.axis))
+            if not face.meshed or (surer and not agrees):
+                face.meshed = False
+                self._see(track, pose, time_s)
+            track.sure_of_up = sighting.score if surer else track.sure_of_up
+        matched.append(track)
+
+    def _follow_back(self, face: Placed, now: _Moment) -> None:
+        """The frames before a first sighting have no number: they are covered in any case."""
+        later, first = now, now.patch(face.pose)
+        for moment in reversed(self._shot):
+            pose = flowed(face.pose, later.patch(face.pose), moment.patch(face.pose))
+            face.motion = _motion(face.pose, pose)
+            pose, unseen_s = Pose(pose.centre, face.pose.axis), now.time_s - moment.time_s
+            face = Placed(face.track, None, pose, None, face.bearing, unseen_s)
+            if face.doubtful and _likeness(first, moment.patch(pose)) < _STILL_THERE:
+                return
+            if any(_is_near(pose, other.pose, 0.25, 1.4) for other in moment.faces):
+                return
+            moment.faces.append(face)
+            later = moment
+
+    def _merge(self, time_s: float) -> None:
+        """Of two tracks that have slid on to one face, keep the one that was seen last."""
+        kept: list[_Track] = []
+        for track in sorted(self._tracks, key=lambda track: (-track.seen_s, track.born_s)):
+            twin = next((o for o in kept if _is_near(o.now.pose, track.now.pose, 0.25, 1.4)), None)
+            if twin is None:
+                kept.append(track)
+            elif track.seen_s - track.born_s > 2 * _HOLD_S[0]:
+                twin.now.number = None  # two people met, and this may be either
+        self._tracks = kept
+
+
+def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
+    was, patch = track.now, before.patch(track.now.pose)
+    pose = was.pose
+    if was.motion and abs(was.motion.centre) > _BRISK:
+        pose = Pose(pose.centre - was.motion.centre * pose.axis, pose.axis)
+    pose = flowed(pose, patch, now.patch(pose))
+    if not was.unseen_s:
+        track.last_seen = patch
+    elif _likeness(track.last_seen, patch) < _STILL_THERE:
+        pose = was.pose  # it waits where it was lost, and is not dragged off by what passes
+    else:
+        pose = Pose(pose.centre, was.pose.axis)
+    unseen_s = now.time_s - track.seen_s
+    number = was.number if unseen_s < _STRANGER_AFTER_S else None
+    track.now = Placed(was.track, number, pose, _motion(pose, was.pose), was.bearing, unseen_s)
+    if _likeness(patch, now.patch(pose)) < (_SAME_OVER_A_CUT if cut else _SAME_FACE):
+        track.now.number = track.now.motion = None
+        track.habits, track.sure_of_up = Habits(), 0
+        if cut:  # it stays covered for a moment, since this may be a flash
+            track.born_s = track.seen_s = before.time_s
+
+
+def _is_held(track: _Track, frame: Frame) -> bool:
+    patience_s = min(max((track.seen_s - track.born_s) / 2, _HOLD_S[0]), _HOLD_S[1])
+    pose, (width, height) = track.now.pose, frame.size
+    x, y, size = pose.centre.real, pose.centre.imag, abs(pose.axis)
+    inside = max(-x, x - width, -y, y - height) < 0.6 * size and 4 < size < 3 * max(frame.size)
+    return inside and track.now.unseen_s <= patience_s
+
+
+def _is_near(one: Pose, other: Pose, reach: float, ratio: float) -> bool:
+    return one.apart(other) < reach and 1 / ratio < abs(one.axis / other.axis) < ratio
+
+
+def _motion(now: Pose, before: Pose) -> Pose:
+    return Pose((before.centre - now.centre) / now.axis, before.axis / now.axis)
+
+
+def _likeness(before: np.ndarray, now: np.ndarray) -> float:
+    features = np.s_[30:70, 20:60]
+    return cv2.matchTemplate(before[features], now[features], cv2.TM_CCOEFF_NORMED).item()

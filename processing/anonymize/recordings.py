@@ -1,0 +1,71 @@
+"""Finds the recordings in a data set: videos, and folders of numbered frames."""
+
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from processing import limits
+from processing.anonymize.tool import USUAL_FPS
+from processing.errors import BadInput
+from processing.media.collection import UNREADABLE, Member
+from processing.media.sequence import SUFFIXES as FRAME_SUFFIXES
+from processing.media.sequence import pack_frames
+from processing.pulse.tool import SUFFIXES as VIDEO_SUFFIXES
+from processing.tools import Source
+
+_NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
+# Names that are times since 1970, by their digits: the ticks in a second.
+_CLOCKS = {13: 10**3, 16: 10**6, 19: 10**9}
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    members: Sequence[Member]  # one video, or its frames in order
+    numbers: Sequence[int] = ()  # of the frames
+
+    @property
+    def clock(self) -> int | None:
+        return _CLOCKS.get(len(str(self.numbers[0]))) if self.numbers else None
+
+    def source(self, scratch: Path, fps: float | None) -> Source:
+        """Return it as one video file, made in `scratch` if it is not one already."""
+        first, path = self.members[0], scratch / "source"
+        try:
+            if self.numbers:
+                rate = self.clock or Fraction(fps or USUAL_FPS).limit_denominator(1001)
+                times_s = [Fraction(number - self.numbers[0]) / rate for number in self.numbers]
+                pack_frames(self.members, times_s, path, self.name)
+            elif first.on_disk:
+                path = first.on_disk
+            elif first.size_bytes > limits.VIDEO_BYTES:
+                limit = f"{limits.VIDEO_BYTES / limits.GIB:g} GiB"
+                raise BadInput(f"{self.name} is over the limit of {limit}.")
+            else:
+                with first.open() as packed, path.open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)
+        except UNREADABLE:
+            raise BadInput(f"{self.name} is damaged in the ZIP. Pack it again.") from None
+        return Source(path, self.name)
+
+
+def recordings_in(members: Sequence[Member]) -> list[Recording]:
+    """Frames belong together when their names differ only in the last number."""
+    found = [
+        Recording(str(m.path), [m]) for m in members if m.path.suffix.lower() in VIDEO_SUFFIXES
+    ]
+    sequences: defaultdict[str, dict[int, Member]] = defaultdict(dict)
+    for member in members:
+        parts = _NUMBERED.fullmatch(member.path.stem)
+        if parts and member.path.suffix.lower() in FRAME_SUFFIXES:
+            pattern = f"{parts[1]}*{parts[3]}{member.path.suffix.lower()}"
+            sequences[str(member.path.parent / pattern)][int(parts[2])] = member
+    for name, frames in sequences.items():
+        if len(frames) > 1:
+            numbers = sorted(frames)
+            found.append(Recording(name, [frames[number] for number in numbers], numbers))
+    return found

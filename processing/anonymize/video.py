@@ -1,0 +1,110 @@
+"""Anonymises one video, attacks the finished file, and tries again if that finds anything."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from processing.anonymize.anonymiser import Anonymiser
+from processing.anonymize.following import Follower
+from processing.anonymize.missed import Miss, Recalled
+from processing.anonymize.pulse_check import PulseCheck, check_pulses
+from processing.anonymize.searching import Searcher
+from processing.anonymize.stand_in import Style
+from processing.anonymize.tool import Options
+from processing.media.filtering import Chain, VideoFilter, Written, filter_video
+from processing.media.writer import Encoding
+from processing.pulse.guard import Plan, PulseGuard
+from processing.pulse.traces import Recorder, Trace
+from processing.stages import stage_of
+from processing.tools import Progress, Source
+
+if TYPE_CHECKING:
+    from processing.anonymize.identity_check import IdentityCheck
+
+ATTEMPTS = 3
+_BOLDER = 1.3
+_SHARES = (0.55, 0.85)  # of an attempt's time: when the edit is done, and the first check
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """What earlier attempts have taught."""
+
+    attempts: int = 0
+    misses: tuple[Miss, ...] = ()
+    boldness: float = 1.0
+    thorough: bool = False
+    first_free_number: int = 1
+
+
+@dataclass(frozen=True)
+class Attempt:
+    lessons: Lessons
+    written: Written
+    traces: list[Trace]
+    identity: "IdentityCheck | None"  # None when the check was skipped, or there was no face
+    pulses: list[PulseCheck]
+
+    @property
+    def matching(self) -> list[int]:
+        matches = self.identity.matches if self.identity else {}
+        return [face for face, each in matches.items() if any(m.still_matches for m in each)]
+
+    @property
+    def misses(self) -> list[Miss]:
+        return self.identity.misses if self.identity else []
+
+    @property
+    def leaks(self) -> bool:
+        return any(pulse.removal and pulse.removal.suspect for pulse in self.pulses)
+
+
+def anonymize_video(video: Source, target: Path, options: Options, progress: Progress) -> Attempt:
+    """Write `target`, and return the last attempt at it, which may have failed its check."""
+    attempt = _attempt(video, target, options, Lessons(), progress)
+    first_free = len(attempt.traces) + 1
+    for count in range(1, ATTEMPTS):
+        if not (attempt.misses or attempt.matching or attempt.leaks):
+            break
+        was = attempt.lessons
+        lessons = Lessons(
+            count,
+            (*was.misses, *attempt.misses),
+            was.boldness * (_BOLDER if attempt.matching else 1),
+            was.thorough or attempt.leaks,
+            first_free,
+        )
+        attempt = _attempt(video, target, options, lessons, progress)
+    return attempt
+
+
+def _attempt(
+    video: Source, target: Path, options: Options, lessons: Lessons, progress: Progress
+) -> Attempt:
+    style = Style(options.chosen_strength, options.keeps_pulse, lessons.boldness)
+    followers = [Follower(Searcher().look)]
+    if lessons.misses:  # followed apart, so that the other faces keep their numbers
+        followers.append(Follower(Recalled(lessons.misses), lessons.first_free_number))
+    anonymiser = Anonymiser(style, followers, options.leave)
+    whole: VideoFilter = anonymiser
+    guarded = None if style.keeps_pulse or style.is_all_drawn else Recorder()
+    if guarded:
+        whole = Chain(PulseGuard(Plan(thorough=lessons.thorough), recorder=guarded), anonymiser)
+
+    edited, looked = (1.0, 1.0) if options.no_check else _SHARES
+    stage = "Trying again, more strongly" if lessons.attempts else "Hiding the faces"
+    encoding = Encoding(options.lossless, options.keep_audio)
+    written = filter_video(video, target, whole, stage_of(progress, stage, 0, edited), encoding)
+    attempt = Attempt(lessons, written, anonymiser.recorder.traces(), None, [])
+    if options.no_check:
+        return attempt
+
+    from processing.anonymize.identity_check import check_identity  # brings in torch
+
+    result, leave = Source(target, "the anonymised video"), options.leave
+    looking = stage_of(progress, "Looking for faces in the result", edited, looked)
+    identity = check_identity(video, result, attempt.traces, leave, looking)
+    hidden = guarded.traces() if guarded else [t for t in attempt.traces if t.person not in leave]
+    reading = stage_of(progress, "Reading the result's pulse", looked, 1)
+    pulses = check_pulses(result, hidden, style.keeps_pulse, reading)
+    return replace(attempt, identity=identity, pulses=pulses)

@@ -1,5 +1,6 @@
 """Every refusal is `{"error": "one line"}`, as in the CLI's --json."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,8 @@ from aisafe_web import outages, quota
 from aisafe_web.uploads.receiving import Conflict
 from processing.errors import UserError
 
+logger = logging.getLogger(__name__)
+
 STATUSES = {Conflict: 409, quota.TooLarge: 413, quota.TooManyJobs: 429}
 
 
@@ -19,6 +22,7 @@ def as_one_line(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, UserError):
         return Response({"error": str(error)}, STATUSES.get(type(error), 400))
     if outage := outages.behind(error):
+        logger.warning("A request met an outage: %s", type(error).__name__)
         return Response({"error": outage.message}, outage.status)
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         return Response({"error": "The request holds too much. Send files to /api/uploads/."}, 413)

@@ -48,7 +48,7 @@ class OrderView(APIView):
     get=extend_schema("listJobs", summary="List your jobs, newest first", parameters=[JobFilter])
 )
 class Jobs(OrderView, ListAPIView):
-    queryset = Job.objects.filter(kind=Kind.RUN).defer("report", "private_report")
+    queryset = Job.objects.filter(kind=Kind.RUN).defer("report", "private_report", "interim")
     serializer_class = JobSummarySerializer
 
     def get_queryset(self) -> QuerySet[Job]:

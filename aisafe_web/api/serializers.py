@@ -66,7 +66,7 @@ class JobSummarySerializer(serializers.ModelSerializer):
         model = Job
         fields = [
             *("id", "tool", "options", "inputs", "state", "progress", "stage", "remaining_s"),
-            *("error", "verdict", "files", "archive_url", "page_url"),
+            *("error", "verdict", "delivered_in_part", "files", "archive_url", "page_url"),
             *("created_at", "started_at", "ended_at", "expires_at", "expired"),
         ]
         read_only_fields = fields

@@ -1,22 +1,24 @@
 """The files in a folder or a ZIP, read in place. No name in a ZIP is ever used as a path."""
 
+import io
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from processing import limits
-from processing.errors import BadInput
+from processing.errors import BadFile
 from processing.tools import Source
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}  # what file managers add, besides dot files
-# What zipfile raises for a damaged member, an encrypted one, and an unknown compression.
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError)
+# What zipfile raises for damage, which can also garble a name or put a member before the start.
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+ENTRY_BYTES = 400  # ample for an entry in a ZIP's directory, with a long path
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Member:
     size_bytes: int
     open: Callable[[], IO[bytes]]  # reading may raise one of `UNREADABLE`
     on_disk: Path | None = None
+
+    @classmethod
+    def of_file(cls, path: Path, shown_as: Path) -> "Member":
+        size_bytes = path.stat().st_size
+        return cls(PurePosixPath(shown_as.as_posix()), size_bytes, lambda: path.open("rb"), path)
 
 
 @dataclass(frozen=True)
@@ -44,37 +51,73 @@ def is_collection(source: Source) -> bool:
 def opened(source: Source) -> Iterator[Collection]:
     if source.path.is_dir():
         files = (path for path in source.path.rglob("*") if path.is_file())
-        yield _tidied([_in_folder(source.path, path) for path in files])
+        yield _tidied([Member.of_file(path, path.relative_to(source.path)) for path in files])
         return
-    try:
-        archive = zipfile.ZipFile(source.path)
-    except (*UNREADABLE, UnicodeDecodeError):
-        raise BadInput(f"{source.name} is not a ZIP file, or is damaged.") from None
-    with archive:
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(open_zip(source))
+        except UNREADABLE:
+            raise BadFile(f"{source.name} is not a ZIP file, or is damaged.") from None
         yield _tidied(_in_archive(archive, source.name))
 
 
-def _in_folder(folder: Path, path: Path) -> Member:
-    inside = PurePosixPath(path.relative_to(folder).as_posix())
-    return Member(inside, path.stat().st_size, lambda: path.open("rb"), path)
+@contextmanager
+def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
+    """Open a ZIP whose directory is within the limit, and whose members unpack piece by piece."""
+    with _Counting(source) as file, zipfile.ZipFile(file) as archive:
+        file.is_listed = True
+        methods = {entry.compress_type for entry in archive.infolist()}
+        if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:  # zipfile unpacks others whole
+            raise BadFile(f"{source.name} has an unusual compression. Pack it as a plain ZIP.")
+        yield archive
+
+
+def open_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    """Even `read()` unpacks no more than the size that the member declares."""
+    member = archive.open(entry)
+    member.MAX_N = entry.file_size + 1  # type: ignore[attr-defined]
+    return member
+
+
+class _Counting(io.BufferedReader):
+    """Counts a directory's entries as zipfile reads it, before it spends 500 bytes on each."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(io.FileIO(source.path))
+        self._name, self.is_listed = source.name, False
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.is_listed:
+            return super().read(size)
+        most = 2 * limits.ARCHIVE_FILES  # folders are entries too
+        if (size or 0) <= most * ENTRY_BYTES:
+            content = super().read(size)
+            if len(content) < 2**17 or content.count(b"PK\x01\x02") <= most:
+                return content
+        raise _too_many(self._name)
+
+
+def _too_many(name: str) -> BadFile:
+    limit = f"{limits.ARCHIVE_FILES:,} files (AISAFE_MAX_ARCHIVE_FILES)"
+    return BadFile(f"{name} holds more than the limit of {limit}.")
 
 
 def _in_archive(archive: zipfile.ZipFile, name: str) -> list[Member]:
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in ("", "/")]
     if len(entries) > limits.ARCHIVE_FILES:
-        raise BadInput(f"{name} holds more than the limit of {limits.ARCHIVE_FILES:,} files.")
+        raise _too_many(name)
     # zipfile stops each member at its declared size, so the declared sizes bind.
     if sum(entry.file_size for entry in entries) > limits.ARCHIVE_BYTES:
-        limit = f"{limits.ARCHIVE_BYTES / limits.GIB:.3g} GiB"
-        raise BadInput(f"{name} unpacks to more than the limit of {limit}.")
+        limit = f"{limits.ARCHIVE_BYTES / limits.GIB:.3g} GiB (AISAFE_MAX_ARCHIVE_BYTES)"
+        raise BadFile(f"{name} unpacks to more than the limit of {limit}.")
     members = []
     for entry in entries:
         path = PurePosixPath(entry.filename.replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts:
-            raise BadInput(f"{name} holds a path that climbs out of it: {entry.filename!r}.")
+            raise BadFile(f"{name} holds a path that climbs out of it: {entry.filename!r}.")
         if entry.flag_bits & 1:
-            raise BadInput(f"{name} has a password. Pack it again without one.")
-        members.append(Member(path, entry.file_size, partial(archive.open, entry)))
+            raise BadFile(f"{name} has a password. Pack it again without one.")
+        members.append(Member(path, entry.file_size, partial(open_member, archive, entry)))
     return members
 
 

@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin
 
 from processing import limits
-from processing.errors import BadInput
+from processing.errors import BadFile
 from processing.tools import Source
 
 pillow_heif.register_heif_opener()
@@ -39,10 +39,11 @@ def rgb_of(image: Image.Image) -> np.ndarray:
 def read_photo(source: Source) -> Photo:
     size_bytes = source.path.stat().st_size
     if size_bytes > limits.PHOTO_BYTES:
-        raise BadInput(
+        raise BadFile(
             f"{source.name} is larger than the limit of {limits.PHOTO_BYTES:,} bytes "
             "(AISAFE_MAX_PHOTO_BYTES)."
         )
+    _check_size(*_webp_size(source), source.name)
     try:
         with Image.open(source.path, formats=list(SUFFIXES)) as image:
             kind = "JPEG" if image.format == "MPO" else str(image.format)
@@ -52,19 +53,38 @@ def read_photo(source: Source) -> Photo:
             ImageOps.exif_transpose(image, in_place=True)
             return Photo(_plain(image), kind, size_bytes, settings)
     except Image.UnidentifiedImageError as error:
-        raise BadInput(f"{source.name} is not a JPEG, PNG, WebP or HEIC photo.") from error
+        raise BadFile(f"{source.name} is not a JPEG, PNG, WebP or HEIC photo.") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
-        raise BadInput(f"{source.name} is damaged or cut short. Export it again.") from error
+        raise BadFile(f"{source.name} is damaged or cut short. Export it again.") from error
+
+
+def _webp_size(source: Source) -> tuple[int, int]:
+    """Pillow sets aside a WebP's whole canvas before it tells the size. Other files give 0."""
+    with source.path.open("rb") as file:
+        head = file.read(30)
+
+    def number(start: int, end: int) -> int:
+        return int.from_bytes(head[start:end], "little")
+
+    return {
+        b"WEBPVP8X": (number(24, 27) + 1, number(27, 30) + 1),
+        b"WEBPVP8L": ((number(21, 25) & 0x3FFF) + 1, (number(21, 25) >> 14 & 0x3FFF) + 1),
+        b"WEBPVP8 ": (number(26, 28) & 0x3FFF, number(28, 30) & 0x3FFF),
+    }.get(head[8:16], (0, 0))
+
+
+def _check_size(width: int, height: int, name: str) -> None:
+    if width * height > limits.PHOTO_PIXELS:
+        raise BadFile(
+            f"{name} is {width}×{height}, over the limit of "
+            f"{limits.PHOTO_PIXELS / 1e6:g} megapixels (AISAFE_MAX_PHOTO_PIXELS). Shrink it."
+        )
 
 
 def _check(image: Image.Image, kind: str, name: str) -> None:
-    if image.width * image.height > limits.PHOTO_PIXELS:
-        raise BadInput(
-            f"{name} is {image.width}×{image.height}, over the limit of "
-            f"{limits.PHOTO_PIXELS / 1e6:g} megapixels (AISAFE_MAX_PHOTO_PIXELS). Shrink it."
-        )
+    _check_size(*image.size, name)
     if kind in ("PNG", "WEBP") and getattr(image, "is_animated", False):
-        raise BadInput(f"{name} is an animation. Export one frame as a still photo.")
+        raise BadFile(f"{name} is an animation. Export one frame as a still photo.")
 
 
 def _settings(image: Image.Image, kind: str, source: Source) -> dict[str, Any]:

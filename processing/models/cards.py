@@ -32,6 +32,8 @@ class Card:
             raise ValueError("its use, framing or pixel_range is unknown")
         if not -1 < self.threshold < 1:
             raise ValueError("its threshold is not a cosine")
+        if type(self.side_px) is not int or self.side_px < 1:
+            raise ValueError("its side_px is not a number of pixels")
 
     @property
     def path(self) -> Path:
@@ -71,9 +73,9 @@ def installed() -> list[Card]:
 def _read(path: Path) -> Card:
     try:
         fields = json.loads(path.read_text())
-        card = Card(**fields | {"centre": tuple(fields.get("centre", ()))})
+        card = Card(**fields | {"centre": tuple(map(float, fields.get("centre", ())))})
         card.path.stat()
-    except (ValueError, TypeError, AttributeError, OSError) as error:
+    except (ValueError, TypeError, AttributeError, OSError, OverflowError) as error:
         raise MissingModel(
             f"The recogniser of {path} cannot be used: {error}. Add it again, or delete that file."
         ) from error

@@ -4,6 +4,7 @@ import csv
 import glob
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,14 +15,16 @@ from typing import TextIO
 from duckdb import DuckDBPyConnection
 
 from processing import limits
-from processing.errors import BadInput
+from processing.errors import BadFile, BadInput
 from processing.fairness.options import SEPARATORS, Reading
 from processing.fairness.tables import layout
 from processing.fairness.wording import counted, quoted, quoted_list
 from processing.tools import Source
 
 CHUNK = 2**20
+USUAL_PACKING = 25  # gzip shrinks a real table some 3 to 15 times
 END = "\x1e"  # a last row of our own. DuckDB lets an unclosed quote swallow the rest unremarked.
+_ANY_LENGTH = re.compile(r"VARCHAR|BLOB|JSON|VARIANT|STRUCT|MAP|\[")
 ENCODING_HELP = "Name its encoding, such as cp1252 or utf-16 (--encoding), or save it as CSV UTF-8."
 
 
@@ -34,6 +37,7 @@ class Scan:
     body: Path | None = None  # the rows below the header, as UTF-8
     separator: str = ","
     typed: frozenset[int] | None = None  # columns stored as numbers; None for a text file
+    packed: frozenset[int] = frozenset()  # columns that may be far larger than their file
     whole: bool = True
     sheets: tuple[str, ...] = ()  # the one that was read comes first
     notes: tuple[str, ...] = ()
@@ -64,7 +68,7 @@ def scan_file(
 ) -> Scan:
     """The content decides the kind of file. With `most_chars`, only its start is read."""
     if source.path.stat().st_size > limits.TABLE_BYTES:
-        raise _too_large(source)
+        raise too_large(source.name)
     with source.path.open("rb") as file:
         magic = file.read(4)
     if magic == b"PAR1":
@@ -73,6 +77,8 @@ def scan_file(
         return _scan_workbook(source, reading, wanted, scratch)
     opener = gzip.open if magic.startswith(b"\x1f\x8b") else open
     try:
+        if opener is gzip.open and not most_chars:
+            _check_unpacked_size(source)
         with opener(source.path, "rt", encoding=reading.encoding) as text:
             assert isinstance(text, io.TextIOWrapper)
             return _scan_text(text, source, reading, wanted, scratch, most_chars)
@@ -84,21 +90,27 @@ def scan_file(
         name = reading.encoding.upper()
         raise BadInput(f"{source.name} is not {name} text. {ENCODING_HELP}") from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise BadInput(f"{source.name} is a damaged or unfinished gzip file.") from error
+        raise BadFile(f"{source.name} is a damaged or unfinished gzip file.") from error
     except csv.Error as error:
         raise BadInput(
             f"{source.name} is not a table: a cell never ends. Look for an unclosed quote."
         ) from error
 
 
-def _too_large(source: Source) -> BadInput:
-    return BadInput(
-        f"{source.name} holds more than {limits.TABLE_BYTES:,} bytes (AISAFE_MAX_TABLE_BYTES)."
-    )
+def _check_unpacked_size(source: Source) -> None:
+    """Measure a file that packs unusually well first, which is far quicker than copying it."""
+    with source.path.open("rb") as packed, gzip.open(packed) as file:
+        while file.read(4 * CHUNK) and file.tell() > USUAL_PACKING * packed.tell():
+            if file.tell() > limits.TABLE_BYTES:
+                raise too_large(source.name)
+
+
+def too_large(name: str) -> BadInput:
+    return BadFile(f"{name} holds more than {limits.TABLE_BYTES:,} bytes (AISAFE_MAX_TABLE_BYTES).")
 
 
 def too_many_rows() -> BadInput:
-    return BadInput(f"The table has more than {limits.TABLE_ROWS:,} rows (AISAFE_MAX_TABLE_ROWS).")
+    return BadFile(f"The table has more than {limits.TABLE_ROWS:,} rows (AISAFE_MAX_TABLE_ROWS).")
 
 
 def _path(path: Path) -> str:
@@ -116,9 +128,9 @@ def _scan_parquet(db: DuckDBPyConnection, source: Source, most_chars: int | None
     most = most_chars // (8 * len(header)) if most_chars else rows  # at some 8 characters a cell
     limit = f"LIMIT {most}" if most < rows else ""
     cells = ", ".join(f"coalesce(#{at + 1}::VARCHAR, '') c{at}" for at in range(len(header)))
-    return Scan(
-        f"(SELECT {cells}, '' extra FROM {file} {limit})", header, typed=typed, whole=not limit
-    )
+    packed = frozenset(at for at, (_, kind, *_) in enumerate(described) if _ANY_LENGTH.search(kind))
+    sql = f"(SELECT {cells}, '' extra FROM {file} {limit})"
+    return Scan(sql, header, typed=typed, packed=packed, whole=not limit)
 
 
 def _scan_workbook(source: Source, reading: Reading, wanted: Sequence[str], scratch: Path) -> Scan:
@@ -178,7 +190,7 @@ def _scan_text(
             quotes = quotes or '"' in chunk
             size += copy.write(chunk.replace("\ufeff", ""))  # joined files keep each one's mark
             if size > limits.TABLE_BYTES:
-                raise _too_large(source)
+                raise too_large(source.name)
             # Only past twice the limit, since some lines are empty or lie within a cell.
             if (
                 size > limits.TABLE_ROWS
@@ -200,7 +212,7 @@ def _header_index(
     head: layout.Rows, source: Source, reading: Reading, wanted: Sequence[str]
 ) -> int:
     if not any(cell.strip() for row in head for cell in row):
-        raise BadInput(f"{source.name} is empty.")
+        raise BadFile(f"{source.name} is empty.")
     return layout.find_header(head, wanted, reading.header_row)
 
 

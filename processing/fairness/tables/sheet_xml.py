@@ -1,17 +1,13 @@
-"""What calamine does not tell of an XLSX file: its size, error cells and hidden rows."""
+"""What calamine does not tell of an XLSX file: its error cells and hidden rows."""
 
-import re
 import zipfile
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from processing import limits
-from processing.errors import BadInput
+from processing.fairness.tables.sheet_size import column_number
 from processing.tools import Source
 
 CHUNK = 2**22
-_LAST_ROW = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d{1,9})"')
-_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # of a cell that holds something
 _MARKS = (b't="e"', b'hidden="1"', b'hidden="true"')
 
 
@@ -19,36 +15,6 @@ _MARKS = (b't="e"', b'hidden="1"', b'hidden="true"')
 class Unseen:
     errors: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column, from 0
     hidden_rows: frozenset[int] = frozenset()
-
-
-def check_size(source: Source) -> None:
-    """Calamine holds the rectangle round all cells, however few: measure it first."""
-    with zipfile.ZipFile(source.path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise zipfile.BadZipFile
-        if sum(part.file_size for part in archive.infolist()) > limits.TABLE_BYTES:
-            raise BadInput(
-                f"{source.name} unpacks to more than {limits.TABLE_BYTES:,} bytes "
-                "(AISAFE_MAX_TABLE_BYTES)."
-            )
-        for part in archive.namelist():
-            if not part.startswith("xl/worksheets/"):
-                continue
-            rows, columns = 1, 26
-            with archive.open(part) as xml:
-                while chunk := xml.read(CHUNK):
-                    rows = max([rows, *map(int, _LAST_ROW.findall(chunk))])
-                    columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
-            if rows * columns > limits.SHEET_CELLS:
-                raise BadInput(
-                    f"A sheet of {source.name} spans {rows:,} rows and {columns:,} columns, and "
-                    f"the limit is {limits.SHEET_CELLS:,} cells (AISAFE_MAX_SHEET_CELLS). "
-                    "Delete any stray cells, or save the table as CSV."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def find_unseen(source: Source, sheet: str) -> Unseen:
@@ -67,8 +33,8 @@ def find_unseen(source: Source, sheet: str) -> Unseen:
                 if row.get("hidden") in ("1", "true"):
                     hidden.add(down)
                 for cell in row:
-                    letters = cell.get("r", "").rstrip("0123456789").encode()
-                    across = _column_number(letters) - 1 if letters else across + 1
+                    letters = cell.get("r", "").rstrip("0123456789")
+                    across = column_number(letters) - 1 if letters else across + 1
                     if cell.get("t") == "e":
                         errors[down, across] = cell.findtext("{*}v") or "#VALUE!"
                 row.clear()

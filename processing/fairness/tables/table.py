@@ -16,7 +16,7 @@ from processing import limits
 from processing.errors import BadInput
 from processing.fairness.options import Reading
 from processing.fairness.tables.cells import name_key, tidy
-from processing.fairness.tables.formats import END, Scan, scan_file, too_many_rows
+from processing.fairness.tables.formats import END, Scan, scan_file, too_large, too_many_rows
 from processing.fairness.tables.layout import column_names, holds_units
 from processing.fairness.wording import counted, quoted, quoted_list
 from processing.tools import Source
@@ -112,7 +112,9 @@ class Table:
         )
 
     def load(self, names: Sequence[str]) -> None:
-        cells = ", ".join(dict.fromkeys(map(self.cell, names)))
+        wanted = list(dict.fromkeys(map(self.cell, names)))
+        self._check_size([f"c{at}" for at in self.scan.packed if f"c{at}" in wanted])
+        cells = ", ".join(f"coalesce({cell}, '') {cell}" for cell in wanted)
         self.query(
             f"CREATE TABLE cells AS SELECT ({self._kind_sql()})::TINYINT kind, true kept, {cells} "
             f"FROM {self.scan.sql}",
@@ -126,6 +128,13 @@ class Table:
             raise too_many_rows()
         if not self.rows:
             raise BadInput("The table has a header but no rows of data.")
+
+    def _check_size(self, cells: Sequence[str]) -> None:
+        """Parquet stores a repeated cell once, so a small file can hold any amount of text."""
+        if cells:
+            sizes = ", ".join(f"coalesce(sum(strlen({cell})), 0)" for cell in cells)
+            if sum(self.query(f"SELECT {sizes} FROM {self.scan.sql}")[0]) > limits.TABLE_BYTES:
+                raise too_large("The table")
 
     def _kind_sql(self) -> str:
         cells = [f"c{at}" for at in range(len(self.names))]
@@ -213,7 +222,10 @@ def open_table(
             table.load(table.names if every_column else wanted)
         except duckdb.Error as error:
             raise _unreadable(source, scan, error) from None  # DuckDB's message quotes cells
-        yield table
+        try:
+            yield table
+        except duckdb.OutOfMemoryException as error:
+            raise _unreadable(source, scan, error) from None
 
 
 def _unreadable(source: Source, scan: Scan | None, error: duckdb.Error) -> BadInput:

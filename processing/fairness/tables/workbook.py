@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from processing.errors import BadInput
+from processing.errors import BadFile, BadInput
 from processing.fairness.tables.cells import key
 from processing.fairness.tables.layout import HEAD_ROWS, named_in
-from processing.fairness.tables.sheet_xml import Unseen, check_size, find_unseen
+from processing.fairness.tables.sheet_size import check_size
+from processing.fairness.tables.sheet_xml import Unseen, find_unseen
 from processing.fairness.wording import quoted, quoted_list
 from processing.tools import Source
 
@@ -24,6 +26,9 @@ _DAMAGE = (
     zlib.error,
     RuntimeError,
     ParseError,
+    ExpatError,
+    EOFError,
+    OSError,  # a damaged ZIP makes zipfile seek before the start
     LookupError,
     ValueError,
 )
@@ -63,7 +68,7 @@ def read_sheet(source: Source, name: str | None, wanted: Sequence[str]) -> Sheet
         hidden = [at for at in unseen.hidden_rows if at < len(rows) and any(_texts(rows[at]))]
         return Sheet(chosen, others, rows, len(hidden))
     except _DAMAGE as error:
-        raise BadInput(
+        raise BadFile(
             f"{source.name} cannot be opened as an Excel workbook. It may be damaged, locked with "
             "a password or another kind of file. Save it again as XLSX or CSV."
         ) from error

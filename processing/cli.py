@@ -1,6 +1,7 @@
 """The commands that need no server: one for each tool, built from its declaration, and `models`."""
 
 import json
+import shutil
 import signal
 import sys
 import tempfile
@@ -14,7 +15,9 @@ import click
 from processing.errors import BadInput, UserError
 from processing.models import cards, catalogue, store
 from processing.registry import TOOLS
+from processing.secret_files import read_secrets
 from processing.tools import (
+    CHECKPOINT,
     Input,
     Option,
     Output,
@@ -128,15 +131,19 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
         paths = {item.name: _paths(values.pop(item.name)) for item in tool.inputs}
         inputs = {key: [Source(p, p.name) for p in found] for key, found in paths.items() if found}
         originals = [path for found in paths.values() for path in found]
-        with _staging(tool.output, out, originals, overwrite) as folder:
+        places = paths | {"out": _paths(out)}
+        with (
+            read_secrets(tool.options, values, places) as secrets,
+            _staging(tool, out, originals, overwrite) as folder,
+        ):
             if format_option:
                 values[format_option] = out.suffix.lower()[1:] if out else "none"
-            options = tool.parse(values)
+            options = tool.parse(values | secrets)
             with _progress_bar() as progress:
                 result = tool.run(inputs, options, folder, progress)
             written = []
             if tool.output and out:
-                written = _deliver(result, tool.output, out, originals, overwrite)
+                written = _deliver(result, folder, tool.output, out, originals, overwrite)
         if as_json:
             files = {"files": [str(path) for path in written]} if tool.output else {}
             click.echo(json.dumps(result.public_report | result.private_report | files))
@@ -184,6 +191,10 @@ def _output_params(output: Output) -> list[click.Parameter]:
 def _option_param(item: Option) -> click.Parameter:
     if item.kind is bool:
         return click.Option([_flag(item.name), item.name], is_flag=True, help=item.help)
+    if item.secret:
+        file = click.Path(exists=not item.make, dir_okay=False, path_type=Path)
+        told = f"{item.help} Give its file{', which is made if it is missing' * bool(item.make)}."
+        return click.Option([_flag(item.name)], type=file, required=item.required, help=told)
     kind = click.Choice(item.choices, case_sensitive=False) if item.choices else item.kind
     default = "" if item.default in (None, ()) else f" [default: {item.default}]"
     return click.Option(
@@ -214,18 +225,34 @@ def _progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def _staging(
-    output: Output | None, out: Path | None, originals: Sequence[Path], overwrite: bool
+    tool: Tool[Any], out: Path | None, originals: Sequence[Path], overwrite: bool
 ) -> Iterator[Path]:
     """Give a folder on the destination's disk, so that results arrive whole or not at all."""
-    beside = None
+    output, beside = tool.output, None
     if output and out:
         if output.suffixes and out.suffix.lower() not in output.suffixes:
             raise BadInput(f"{out} must end in {' or '.join(output.suffixes)}.")
-        if not output.folder:
-            _check_free(out, originals, overwrite)
+        for path in [out / name for name in output.names] if output.folder else [out]:
+            _check_free(path, originals, overwrite)
         beside = next(path for path in (out, *out.absolute().parents) if path.is_dir())
+        if tool.resumes:
+            yield from _kept_if_cut_short(beside / f".aisafe-unfinished-{out.resolve().name}")
+            return
     with tempfile.TemporaryDirectory(prefix=".aisafe-", dir=beside) as folder:
         yield Path(folder)
+
+
+def _kept_if_cut_short(folder: Path) -> Iterator[Path]:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    try:
+        yield folder
+    except BaseException as error:
+        if not (folder / CHECKPOINT).exists():
+            shutil.rmtree(folder)
+        elif isinstance(error, KeyboardInterrupt):
+            click.echo("\nStopped. Run the same command again to carry on from here.", err=True)
+        raise
+    shutil.rmtree(folder)
 
 
 def _check_free(path: Path, originals: Sequence[Path], overwrite: bool) -> None:
@@ -238,11 +265,16 @@ def _check_free(path: Path, originals: Sequence[Path], overwrite: bool) -> None:
 
 
 def _deliver(
-    result: Result, output: Output, out: Path, originals: Sequence[Path], overwrite: bool
+    result: Result,
+    folder: Path,
+    output: Output,
+    out: Path,
+    originals: Sequence[Path],
+    overwrite: bool,
 ) -> list[Path]:
     made = [file.path for file in result.files if not file.private]
     if output.folder:
-        moves = {path: out / path.name for path in made}
+        moves = {path: out / path.relative_to(folder) for path in made}
     else:
         made.sort(key=lambda path: path.suffix != out.suffix.lower())
         moves = dict.fromkeys(made[:1], out)

@@ -74,6 +74,7 @@ class Output:
     required: bool = True
     suffixes: tuple[str, ...] = ()  # when given, the file must end in one, and it picks the result
     format_option: str | None = None  # the CLI sets this option to that suffix, or to "none"
+    names: tuple[str, ...] = ()  # of a folder's files, so that a clash is refused before a long run
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,8 @@ class Option:
     choices: tuple[str, ...]
     cli_only: bool
     secret: bool  # never shown again, logged or stored readably, and forgotten when the job ends
+    make: Callable[[], str] | None  # the CLI reads a secret from a file; this fills a missing one
+    apart_from: tuple[str, ...]  # inputs, or "out", in whose folder that file must not be
     field: str  # in the options class, where a Python keyword takes a trailing underscore
 
     def checked(self, value: Any) -> Any:
@@ -131,6 +134,8 @@ class Option:
     def _checked_item(self, value: Any) -> Any:
         if self.kind is float and type(value) is int:
             value = float(value)
+        if self.secret and not isinstance(value, str):
+            raise BadInput(f"{self.name} must be text.")
         if not isinstance(value, self.kind) or (self.kind is float and not math.isfinite(value)):  # type: ignore[arg-type]
             expected = {bool: "true or false", int: "a whole number", float: "a number"}
             raise BadInput(f"{self.name} must be {expected.get(self.kind, 'text')}, not {value!r}.")
@@ -157,10 +162,12 @@ def option(
     choices: tuple[str, ...] = (),
     cli_only: bool = False,
     secret: bool = False,
+    make: Callable[[], str] | None = None,
+    apart_from: tuple[str, ...] = (),
 ) -> Any:
     """Declare a field of an options dataclass: `T`, `T | None` or `tuple[T, ...]`."""
     bounds = {"minimum": minimum, "maximum": maximum, "choices": choices}
-    handling = {"cli_only": cli_only, "secret": secret}
+    handling = {"cli_only": cli_only, "secret": secret, "make": make, "apart_from": apart_from}
     return field(default=default, metadata={"label": label, "help": help, **handling, **bounds})
 
 
@@ -180,6 +187,9 @@ class Tool(Generic[Options]):
     warm_up: Callable[[], None] | None = None  # loads what a worker should keep ready
     describe: Callable[[Result], str] | None = None  # what a terminal shows, if not the summary
     uses_gpu: bool = False  # its jobs go to a GPU worker when one is up
+    resumes: bool = (
+        False  # it keeps a CHECKPOINT, which the CLI leaves for the same command to find
+    )
 
     @cached_property
     def options(self) -> tuple[Option, ...]:

@@ -1,0 +1,1 @@
+"""One module for each `aisafe lock` command. Each has the `run` of a tool."""

@@ -1,0 +1,95 @@
+"""`lock predict`: classify pictures, and show what other cameras would have got."""
+
+import base64
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy.special import softmax
+
+from processing.errors import BadInput
+from processing.lock import wording
+from processing.lock.keying import Shape, keying
+from processing.lock.keys import Key
+from processing.lock.model import LockedModel
+from processing.lock.options import PredictOptions
+from processing.lock.pictures import Picture, Skipped, fitted, found_in, image_of, loaded
+from processing.lock.scoring import Transform, logits, unchanged
+from processing.tools import Inputs, Progress, Report, Result, ResultFile
+
+ANSWERS_FILE = "answers.csv"
+AT_ONCE = 256
+SHOWN = 8  # pictures whose report holds what the model saw
+
+
+def run(inputs: Inputs, options: PredictOptions, folder: Path, progress: Progress) -> Result:
+    model, skipped = LockedModel.load(inputs["model"][0], options.secret), Skipped()
+    card = model.card
+    cameras: dict[str, Transform] = {"key": unchanged}
+    if not options.keyed:
+        wrong = keying(Key.new(), card.scheme, card.shape)
+        cameras = {"key": model.keyed, "no_key": unchanged, "wrong_key": wrong}
+    rows: list[Report] = []
+    with found_in(inputs["images"], skipped) as pictures:
+        stream = _fitted(pictures, card.shape, options.keyed, skipped)
+        while batch := list(islice(stream, AT_ONCE)):
+            progress(len(rows) / len(pictures), "Classifying")
+            images, shown = np.stack([pixels for _, pixels in batch]), 0 if rows else SHOWN
+            seen = {name: _answers(model, make(images), shown) for name, make in cameras.items()}
+            for number, (name, _) in enumerate(batch):
+                rows.append({"name": name} | {camera: seen[camera][number] for camera in seen})
+    _write_csv(rows, folder / ANSWERS_FILE)
+    previews = [{name: row[name].pop("picture") for name in cameras} for row in rows[:SHOWN]]
+    return Result(
+        f"Classified {wording.counted(len(rows), 'image')}.{skipped.sentence()}",
+        {"images": len(rows), "keyed": options.keyed, "skipped": skipped.report()},
+        (ResultFile(folder / ANSWERS_FILE),),
+        private_report={"predictions": rows, "previews": previews},
+    )
+
+
+def _fitted(
+    pictures: Sequence[Picture], shape: Shape, keyed: bool, skipped: Skipped
+) -> Iterator[tuple[str, np.ndarray]]:
+    for number, image in loaded(pictures, skipped):
+        name = str(pictures[number].path)
+        if keyed and (image.height, image.width) != shape[:2]:
+            raise BadInput(
+                f"{name} is {image.width}×{image.height}, so it was not keyed for this model, "
+                f"which takes {wording.shape_text(shape)}."
+            )
+        yield name, fitted(image, shape)
+
+
+def _answers(model: LockedModel, images: np.ndarray, shown: int) -> list[Report]:
+    chances = softmax(logits(model.network, images), axis=1)
+    answers = [
+        {"class": model.card.classes[row.argmax()], "confidence": round(float(row.max()), 4)}
+        for row in chances
+    ]
+    for answer, pixels in zip(answers, images[:shown], strict=False):
+        answer["picture"] = _data_url(image_of(pixels))
+    return answers
+
+
+def _data_url(image: Image.Image) -> str:
+    image.save(file := io.BytesIO(), "PNG")
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def _write_csv(rows: Sequence[Report], path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
+        table = csv.writer(file)
+        table.writerow(["image", "class", "confidence"])
+        for row in rows:
+            answer = row["key"]
+            table.writerow([_inert(row["name"]), _inert(answer["class"]), answer["confidence"]])
+
+
+def _inert(text: str) -> str:
+    """Keep a spreadsheet from reading a name as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

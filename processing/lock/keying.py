@@ -1,0 +1,146 @@
+"""What an authorised camera does to a picture. It needs only numpy.
+
+Images are uint8, (count, height, width, channels), before and after, so a PNG holds a keyed image
+exactly. Every step is exact in whole numbers, so every platform gives the same bytes.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from processing.errors import BadInput
+from processing.lock.keys import Key
+
+Shape = tuple[int, ...]  # height, width, channels
+
+BLOCK_PX = 4
+HIDDEN = 256  # the paper's random network: four layers, no bias
+LEVELS = 4  # its N: a pattern has 2N + 1 values
+ADDITIVE_BUDGET = 12.75  # its s of 0.1 on a range of 2, in grey levels
+PATTERN_PX = 32  # the paper's largest image; a larger one gets a coarser pattern
+CHUNK_VALUES = 2**17  # keeps the working arrays in the processor's cache
+
+
+@dataclass(frozen=True)
+class Shuffle:
+    """`block` and `light`: reorder the values in each block, and turn half of them negative."""
+
+    order: np.ndarray  # (blocks, values): where in its block each value comes from
+    negated: np.ndarray  # likewise; both have one row when all blocks share a key
+    blocks: np.ndarray  # from `blocks_of`
+
+    @cached_property
+    def _flat(self) -> tuple[np.ndarray, np.ndarray]:
+        source, mask = np.empty(self.blocks.size, np.intp), np.empty(self.blocks.size, np.uint8)
+        source[self.blocks] = self.blocks[:, :1] + self.blocks[0][self.order]
+        mask[self.blocks] = self.negated * 255
+        return source, mask
+
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        source, mask = self._flat
+        keyed = np.take(images.reshape(len(images), -1), source, axis=1)
+        keyed ^= mask
+        return keyed.reshape(images.shape)
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    """`additive` and `spatial`: a random network reads the image, and its output disturbs it."""
+
+    weights: list[np.ndarray]
+    spatial: bool
+
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        count = max(1, CHUNK_VALUES // images[0].size)
+        parts = (images[at : at + count] for at in range(0, len(images), count))
+        disturb = _warped if self.spatial else _added
+        return np.concatenate([disturb(part, self._pattern(part)) for part in parts])
+
+    def _pattern(self, images: np.ndarray) -> np.ndarray:
+        """Equation 2.6, in steps from -LEVELS to LEVELS."""
+        count, height, width, _ = images.shape
+        step = pattern_step(images.shape[1:])
+        seen = images[:, ::step, ::step]
+        # Every sum is a whole number under 2**53, so float64 is exact in any order of adding.
+        signal = seen.reshape(count, -1) * 2.0 - 255
+        for layer in self.weights[:-1]:
+            signal = np.maximum(signal @ layer, 0)
+        output = (signal @ self.weights[-1]).astype(np.int64)
+        output -= output.min(axis=1, keepdims=True)
+        span = np.maximum(output.max(axis=1, keepdims=True), 1)
+        pattern = ((4 * LEVELS * output + span) // (2 * span) - LEVELS).astype(np.int16)
+        pattern = pattern.reshape(*seen.shape[:3], -1)
+        return pattern.repeat(step, axis=1).repeat(step, axis=2)[:, :height, :width]
+
+
+Keying = Shuffle | Perturbation
+
+
+def keying(key: Key, scheme: str, shape: Shape) -> Keying:
+    """Derive the transform for images of one shape. Call the result on a batch of them."""
+    if is_shuffle(scheme):
+        blocks = blocks_of(scheme, shape)
+        size = (2, len(blocks) if scheme == "block" else 1, blocks.shape[1])
+        draws = np.frombuffer(key.stream(scheme, 8 * int(np.prod(size))), "<u8").reshape(size)
+        order, ranks = draws.argsort(kind="stable")
+        return Shuffle(order, ranks % 2 == 1, blocks)
+    weights = []
+    for number, size in enumerate(layer_sizes(scheme, shape)):
+        draws = np.frombuffer(key.stream(f"{scheme}/{number}", size[0] * size[1]), np.uint8)
+        weights.append((draws % 3 - 1.0).reshape(size))
+    return Perturbation(weights, scheme == "spatial")
+
+
+def default_scheme(shape: Shape) -> str:
+    return "block" if shape[2] == 1 else "light"
+
+
+def is_shuffle(scheme: str) -> bool:
+    if scheme not in ("block", "light", "additive", "spatial"):
+        raise BadInput(f"scheme must be block, light, additive or spatial, not {scheme!r}.")
+    return scheme in ("block", "light")
+
+
+def blocks_of(scheme: str, shape: Shape) -> np.ndarray:
+    """Return, for each block, the places of its values in a flattened image."""
+    height, width, channels = shape
+    if height % BLOCK_PX or width % BLOCK_PX:
+        raise BadInput(f"The sides must be multiples of {BLOCK_PX} pixels, not {width}×{height}.")
+    # A grey 2×2 block would have only 144 keys.
+    side = 2 if scheme == "light" and channels > 1 else BLOCK_PX
+    places = np.arange(height * width * channels).reshape(-1, side, width // side, side * channels)
+    return places.swapaxes(1, 2).reshape(-1, side * side * channels)
+
+
+def pattern_step(shape: Shape) -> int:
+    return -(-max(shape[:2]) // PATTERN_PX)
+
+
+def layer_sizes(scheme: str, shape: Shape) -> list[tuple[int, ...]]:
+    height, width, channels = shape
+    step = pattern_step(shape)
+    cells = -(-height // step) * -(-width // step)
+    outputs = cells * (2 if scheme == "spatial" else channels)
+    return list(pairwise((cells * channels, HIDDEN, HIDDEN, HIDDEN, outputs)))
+
+
+def _added(images: np.ndarray, pattern: np.ndarray) -> np.ndarray:
+    amounts = np.rint(np.linspace(-1, 1, 2 * LEVELS + 1) * ADDITIVE_BUDGET).astype(np.int16)
+    return (images + amounts.take(pattern + LEVELS)).clip(0, 255).astype(np.uint8)
+
+
+def _warped(images: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """Equation 2.8, for a flow of up to one pixel, down and right, in steps of 1 / LEVELS."""
+    _, height, width, _ = images.shape
+    padded = np.pad(images, ((0, 0), (1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
+    down, right = (
+        [np.maximum(LEVELS - abs(flow[..., axis, None] - LEVELS * at), 0) for at in (-1, 0, 1)]
+        for axis in (0, 1)
+    )
+    total = np.full(images.shape, LEVELS**2 // 2, np.int16)
+    for y in range(3):
+        for x in range(3):
+            total += down[y] * right[x] * padded[:, y : y + height, x : x + width]
+    return (total // LEVELS**2).astype(np.uint8)

@@ -25,5 +25,6 @@ ARCHIVE_BYTES = _setting("ARCHIVE_BYTES", 8 * GIB)  # unpacked
 ARCHIVE_FILES = _setting("ARCHIVE_FILES", 200_000)
 FAIR_MODEL_BYTES = _setting("FAIR_MODEL_BYTES", 2**25)
 LOCK_CLASSES = _setting("LOCK_CLASSES", 1_000)
+LOCK_NPZ_IMAGES = _setting("LOCK_NPZ_IMAGES", 1_000_000)
 LOCK_IMAGE_BYTES = _setting("LOCK_IMAGE_BYTES", 4 * GIB)  # all of them in memory, once resized
 LOCK_MODEL_BYTES = _setting("LOCK_MODEL_BYTES", GIB // 4)

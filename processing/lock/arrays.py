@@ -1,6 +1,10 @@
 """Reads images and labels from an .npz, in the layouts that people save them in."""
 
+import math
+from tokenize import TokenError
+
 import numpy as np
+from numpy.lib import format as npy
 
 from processing import limits
 from processing.errors import BadInput
@@ -10,12 +14,19 @@ from processing.tools import Source
 NAMES = ("x_train", "y_train", "x_test", "y_test")
 
 
-def is_npz(source: Source, files: collection.Collection) -> bool:
-    """Say whether it is one, and refuse one that would not fit in memory."""
+def in_npz(source: Source, files: collection.Collection) -> dict[str, np.ndarray] | None:
+    """Return the arrays that have one of NAMES, or None if this is not an .npz."""
     if source.path.is_dir() or {item.path.suffix for item in files.members} != {".npy"}:
-        return False
-    check_room(sum(item.size_bytes for item in files.members), source.name)
-    return True
+        return None
+    members = {item.path.stem: item for item in files.members if item.path.stem in NAMES}
+    check_room(sum(item.size_bytes for item in members.values()), source.name)
+    try:
+        return {name: _array(item, source.name) for name, item in members.items()}
+    except (ValueError, SyntaxError, TokenError, *collection.UNREADABLE):
+        raise BadInput(
+            f"{source.name} is damaged, or holds Python objects, which are never loaded. "
+            "Save it again with plain arrays."
+        ) from None
 
 
 def check_room(size_bytes: int, name: str) -> None:
@@ -27,20 +38,25 @@ def check_room(size_bytes: int, name: str) -> None:
         )
 
 
-def read(source: Source) -> dict[str, np.ndarray]:
-    try:
-        with np.load(source.path, allow_pickle=False) as file:
-            return {name: np.asarray(file[name]) for name in NAMES if name in file}
-    except (ValueError, MemoryError, *collection.UNREADABLE):
+def _array(member: collection.Member, name: str) -> np.ndarray:
+    with member.open() as file:
+        if npy.read_magic(file) != (1, 0):  # later versions are for records of very many fields
+            raise ValueError("not a plain array")
+        shape, _, dtype = npy.read_array_header_1_0(file)
+    if math.prod(shape) * dtype.itemsize > member.size_bytes:
+        raise ValueError("the header claims more than there is")
+    if shape and shape[0] > limits.LOCK_NPZ_IMAGES:
         raise BadInput(
-            f"{source.name} is damaged, or holds Python objects, which are never loaded. "
-            "Save it again with plain arrays."
-        ) from None
+            f"{name} holds more than the limit of {limits.LOCK_NPZ_IMAGES:,} images "
+            "(AISAFE_MAX_LOCK_NPZ_IMAGES)."
+        )
+    with member.open() as file:
+        return npy.read_array(file, allow_pickle=False)
 
 
 def images_in(stored: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
     """Return x_train and x_test, where present, as uint8 with the channels last."""
-    parts = {part: _laid_out(x, f"{part} in {name}") for part, x in stored.items() if "x_" in part}
+    parts = {x: _laid_out(stored[x], f"{x} in {name}") for x in NAMES[::2] if x in stored}
     if not parts:
         raise BadInput(f"{name} must hold the arrays {', '.join(NAMES)}.")
     low = np.min([float(images.min()) for images in parts.values()])

@@ -55,9 +55,9 @@ def read_dataset(
         raise BadInput(f"{source.name} is not a set of images. {LAYOUT}")
     skipped = Skipped()
     with collection.opened(source) as files:
-        is_npz = arrays.is_npz(source, files)
-    if is_npz:
-        parts = _from_npz(source, size_px, shape)
+        stored = arrays.in_npz(source, files)
+    if stored is not None:
+        parts = _from_npz(source, stored, size_px, shape)
     else:
         with found_in([source], skipped) as pictures:
             groups = _by_folder(pictures, source.name, skipped)
@@ -68,8 +68,9 @@ def read_dataset(
     return _labelled(parts, source.name, skipped)
 
 
-def _from_npz(source: Source, size_px: int | None, shape: Shape | None) -> list[Part]:
-    stored = arrays.read(source)
+def _from_npz(
+    source: Source, stored: dict[str, np.ndarray], size_px: int | None, shape: Shape | None
+) -> list[Part]:
     found = arrays.images_in(stored, source.name)
     if "x_train" not in found:
         raise BadInput(f"{source.name} has no x_train.")
@@ -95,7 +96,7 @@ def _by_folder(
     wrapping = min(wrapping, max(map(len, folders)) - 1)
     inner = [(picture, parts[wrapping:]) for picture, parts in zip(pictures, folders, strict=True)]
     splits = {parts[0].lower() for _, parts in inner if len(parts) > 1}
-    if "train" in splits and splits <= {"train", *TEST_FOLDERS}:
+    if "train" in splits and any(parts and parts[0].lower() in TEST_FOLDERS for _, parts in inner):
         chosen = ["train", *[split for split in TEST_FOLDERS if split in splits][:1]]
         groups = [
             [(item, parts[1]) for item, parts in inner if parts[1:] and parts[0].lower() == split]

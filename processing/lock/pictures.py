@@ -57,8 +57,8 @@ def found_in(sources: Sequence[Source], skipped: Skipped) -> Iterator[list[Pictu
                 continue
             files = stack.enter_context(collection.opened(source))
             top = PurePosixPath(name.stem if len(sources) > 1 else "")
-            if arrays.is_npz(source, files):
-                for part, images in arrays.images_in(arrays.read(source), source.name).items():
+            if (stored := arrays.in_npz(source, files)) is not None:
+                for part, images in arrays.images_in(stored, source.name).items():
                     for number, pixels in enumerate(images):
                         pictures.append(
                             Picture(top / part / str(number), partial(image_of, pixels))

@@ -50,37 +50,36 @@ def attack_summary(report: Report) -> str:
     )
 
 
-def training_rows(report: Report) -> list[tuple[str, float]]:
-    """Name each accuracy, for the terminal and the page alike."""
-    names = {
-        "key": "With the key",
-        "png": "Keyed, and saved as PNG",
-        "jpeg": "Keyed, and saved as JPEG",
-        "unlocked": "An unlocked model, for comparison",
-        "no_key": "No key",
-        "relabelled": "No key, after the best relabelling",
-        "best_guess": f"The best of {counted(report['guesses'], 'guessed key')}",
-        "chance": "Always the commonest class",
+def table(report: Report) -> list[Report]:
+    """Name each accuracy that a report has, for the terminal and the page alike."""
+    labels = counted(report.get("labels", 0), "label")
+    lines = {
+        "key": ("owner", "With the key"),
+        "png": ("owner", "Keyed, and saved as PNG"),
+        "jpeg": ("owner", "Keyed, and saved as JPEG"),
+        "unlocked": ("reference", "An unlocked model, for comparison"),
+        "chance": ("reference", "Always answering the commonest class"),
+        "no_key": ("thief", "No key"),
+        "relabelled": ("thief", "No key, after the best relabelling"),
+        "best_guess": ("thief", f"The best of {counted(report['guesses'], 'guessed key')}"),
+        "key_search": ("thief", f"A gradient search for a key, with {labels}"),
+        "fine_tuned": ("thief", f"Fine-tuning on {labels}"),
+        "from_scratch": ("reference", f"Training from scratch on {labels}"),
     }
-    scores = report["accuracy"]
-    return [(text, scores[name]) for name, text in names.items() if scores.get(name) is not None]
-
-
-def attack_rows(report: Report) -> list[tuple[str, float]]:
-    scores, labels = report["accuracy"], counted(report["labels"], "label")
-    rows = training_rows(report)
-    rows.append((f"A gradient search for a key, with {labels}", scores["key_search"]))
-    rows.append((f"Fine-tuning on {labels}", scores["fine_tuned"]))
-    rows.append((f"Training from scratch on {labels}", scores["from_scratch"]))
-    for leak in report["leaked_pairs"]:
+    rows = [(*line, report["accuracy"].get(name)) for name, line in lines.items()]
+    for leak in report.get("leaked_pairs", ()):
         share = f" ({leak['share']:.0%} of the images)" if leak["share"] else ""
-        rows.append((counted(leak["pairs"], "leaked pair") + share, leak["accuracy"]))
-    return rows
+        rows.append(("thief", counted(leak["pairs"], "leaked pair") + share, leak["accuracy"]))
+    return [
+        {"whose": whose, "text": text, "share": share, "shown": f"{share:.1%}"}
+        for whose, text, share in rows
+        if share is not None
+    ]
 
 
 def table_text(result: Result) -> str:
-    table = [f"{share:7.1%}  {text}" for text, share in result.report["table"]]
-    return "\n".join([result.summary, "", *table, "", *result.report["notes"]])
+    lines = ["{shown:>7}  {text}".format(**row) for row in result.report["table"]]
+    return "\n".join([result.summary, "", *lines, "", *result.report["notes"]])
 
 
 def predictions_text(result: Result) -> str:

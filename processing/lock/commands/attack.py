@@ -58,7 +58,7 @@ def run(inputs: Inputs, options: AttackOptions, folder: Path, progress: Progress
         "skipped": data.skipped.report(),
         "notes": wording.notes(model.card.scheme),
     }
-    report["table"] = wording.attack_rows(report)
+    report["table"] = wording.table(report)
     return Result(wording.attack_summary(report) + data.skipped.sentence(), report)
 
 

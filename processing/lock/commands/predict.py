@@ -22,6 +22,7 @@ from processing.lock.scoring import Transform, logits, unchanged
 from processing.tools import Inputs, Progress, Report, Result, ResultFile
 
 ANSWERS_FILE = "answers.csv"
+CAMERAS = {"key": "With the key", "no_key": "With no key", "wrong_key": "With a wrong key"}
 AT_ONCE = 256
 SHOWN = 8  # pictures whose report holds what the model saw
 
@@ -34,16 +35,19 @@ def run(inputs: Inputs, options: PredictOptions, folder: Path, progress: Progres
         wrong = keying(Key.new(), card.scheme, card.shape)
         cameras = {"key": model.keyed, "no_key": unchanged, "wrong_key": wrong}
     rows: list[Report] = []
+    previews: list[Report] = []
     with found_in(inputs["images"], skipped) as pictures:
         stream = _fitted(pictures, card.shape, options.keyed, skipped)
         while batch := list(islice(stream, AT_ONCE)):
             progress(len(rows) / len(pictures), "Classifying")
-            images, shown = np.stack([pixels for _, pixels in batch]), 0 if rows else SHOWN
-            seen = {name: _answers(model, make(images), shown) for name, make in cameras.items()}
+            images = np.stack([pixels for _, pixels in batch])
+            seen = {camera: transform(images) for camera, transform in cameras.items()}
+            answers = {camera: _answers(model, seen[camera]) for camera in cameras}
             for number, (name, _) in enumerate(batch):
-                rows.append({"name": name} | {camera: seen[camera][number] for camera in seen})
+                rows.append({"name": name} | {item: answers[item][number] for item in cameras})
+                if len(previews) < SHOWN:
+                    previews.append(_preview(rows[-1], {item: seen[item][number] for item in seen}))
     _write_csv(rows, folder / ANSWERS_FILE)
-    previews = [{name: row[name].pop("picture") for name in cameras} for row in rows[:SHOWN]]
     return Result(
         f"Classified {wording.counted(len(rows), 'image')}.{skipped.sentence()}",
         {"images": len(rows), "keyed": options.keyed, "skipped": skipped.report()},
@@ -65,15 +69,19 @@ def _fitted(
         yield name, fitted(image, shape)
 
 
-def _answers(model: LockedModel, images: np.ndarray, shown: int) -> list[Report]:
-    chances = softmax(logits(model.network, images), axis=1)
-    answers = [
+def _answers(model: LockedModel, images: np.ndarray) -> list[Report]:
+    return [
         {"class": model.card.classes[row.argmax()], "confidence": round(float(row.max()), 4)}
-        for row in chances
+        for row in softmax(logits(model.network, images), axis=1)
     ]
-    for answer, pixels in zip(answers, images[:shown], strict=False):
-        answer["picture"] = _data_url(image_of(pixels))
-    return answers
+
+
+def _preview(row: Report, seen: dict[str, np.ndarray]) -> Report:
+    cameras = [
+        {"label": CAMERAS[camera], "picture": _data_url(image_of(pixels)), **row[camera]}
+        for camera, pixels in seen.items()
+    ]
+    return {"name": row["name"], "cameras": cameras}
 
 
 def _data_url(image: Image.Image) -> str:

@@ -52,7 +52,7 @@ def run(inputs: Inputs, options: TrainOptions, folder: Path, progress: Progress)
         "notes": wording.notes(card.scheme),
         **training.interim,
     }
-    report["table"] = wording.training_rows(report)
+    report["table"] = wording.table(report)
     summary = checked.reason + wording.cost_sentence(cost) + data.skipped.sentence()
     failed = checked.verdict is Verdict.NOT_PROTECTED
     if failed and not options.keep_unprotected:

@@ -1,0 +1,1 @@
+import "../../lock/key-file.js";

@@ -1,0 +1,3 @@
+import { showCurves } from "../../lock/curves.js";
+
+showCurves(JSON.parse(document.querySelector("#curve").textContent));

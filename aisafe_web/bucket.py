@@ -79,7 +79,7 @@ class Bucket(S3Storage):
 
     @_as_os_errors()
     def open_range(self, key: str, wanted: str) -> tuple[IO[bytes], dict[str, str]]:
-        """Open the part that a Range header names, or all. Also give the headers that describe it."""
+        """Open the part that a Range header names, or all, with the headers that describe it."""
         part = {"Range": wanted} if wanted else {}
         found = self._client.get_object(Bucket=self.bucket_name, Key=key, **part)
         headers = {"Content-Length": str(found["ContentLength"])}

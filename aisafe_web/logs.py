@@ -37,4 +37,5 @@ def configuration() -> dict[str, Any]:
 
 
 def configure() -> None:
+    logging.captureWarnings(True)
     logging.config.dictConfig(configuration())

@@ -18,13 +18,13 @@ from aisafe_web.jobs.models import Job
 from aisafe_web.jobs.pace import Pace
 from aisafe_web.jobs.progress import ProgressFile
 from aisafe_web.jobs.slots import Slot
-from processing.errors import BadInput
+from processing.errors import BadFile
 from processing.tools import Source
 
 Value = TypeVar("Value")
 
 WATCH_EVERY_S = 0.2  # how soon a cancel is noticed, and how often progress is saved
-STORAGE_PAUSE_S = 2
+OUTAGE_PAUSE_S = 1
 
 
 class Abandoned(Exception):
@@ -40,7 +40,7 @@ class Attempt:
 
     def make(self, slot: Slot) -> child.Failure | None:
         """Deliver the result, or return why there is none."""
-        future = slot.begin(self._once_storage_answers(self.order))
+        future = slot.begin(self._patiently(self.order))
         while not wait([future], WATCH_EVERY_S).done:
             with _despite_lost_services():
                 self._check_wanted()
@@ -51,14 +51,15 @@ class Attempt:
         outcome = future.result()
         if isinstance(outcome, child.Failure):
             return outcome
-        return self._once_storage_answers(lambda: delivery.deliver(self._job, outcome))
+        delivery.deliver(self._job, outcome, self._patiently)
+        return None
 
     def order(self) -> child.Order:
         job, inputs = self._job, defaultdict(list)
         (self._scratch / child.OUT).mkdir(parents=True, exist_ok=True)
         for given in job.inputs.select_related("upload"):
             if given.upload is None:
-                raise BadInput(f"{given.name} has been deleted. Upload it again.")
+                raise BadFile(f"{given.name} has been deleted. Upload it again.")
             path = storage.as_local_file(given.upload.key, self._scratch)
             inputs[given.input].append(Source(path, given.name))
         self._checkpoint.restore()
@@ -81,13 +82,14 @@ class Attempt:
             lifecycle.note_progress(self._job, *latest, remaining_s)
             self._saved = latest
 
-    def _once_storage_answers(self, step: Callable[[], Value]) -> Value:
+    def _patiently(self, step: Callable[[], Value]) -> Value:
+        """Repeat a step until the database and the store answer it."""
         while True:
-            try:
+            with _despite_lost_services():
                 return step()
-            except outages.StorageUnreachable:
-                if self._stopping.wait(STORAGE_PAUSE_S) or not lifecycle.is_held(self._job):
-                    raise Abandoned from None
+            self._stopping.wait(OUTAGE_PAUSE_S)
+            with _despite_lost_services():
+                self._check_wanted()
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from typing import Any
 from aisafe_web import logs, outages
 from aisafe_web.jobs.progress import ProgressFile
 from aisafe_web.server.lifeline import end_with_parent
-from processing.errors import BadInput, UserError
+from processing.errors import BadFile, BadInput, UserError
 from processing.registry import TOOLS
 from processing.tools import Inputs, Report, Result, ResultFile
 
@@ -25,7 +25,6 @@ logger = logging.getLogger(__name__)
 
 NICENESS = 10  # pages and live streams get the processor first
 OUT = "out"  # the folder in scratch that a tool is given
-DISK_FULL = outages.DISK_FULL.message
 OUR_FAULT = "AISafe hit an error of its own. The server's log has the details."
 NO_MEMORY = "The {} ran out of memory for this job. Try a smaller file, or try again later."
 
@@ -85,7 +84,7 @@ def explain(error: Exception) -> Failure:
     if isinstance(error, UserError):
         remedy = Remedy.OTHER_SETTINGS if isinstance(error, BadInput) else Remedy.SAME_AGAIN
         message = " ".join(str(error).split())
-        return Failure(message, remedy)
+        return Failure(message, Remedy.OTHER_FILE if isinstance(error, BadFile) else remedy)
     if outage := outages.behind(error):
         logger.error("A job was stopped: %s", outage.message)
         return Failure(outage.message)

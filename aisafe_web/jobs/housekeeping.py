@@ -1,6 +1,8 @@
 """What every worker does from time to time. Each step is safe to repeat, or to do twice at once."""
 
 import shutil
+import uuid
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.conf import settings
@@ -10,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from aisafe_web import storage
-from aisafe_web.jobs import lifecycle
+from aisafe_web.jobs import ballast, lifecycle
 from aisafe_web.jobs.lanes import LANES
 from aisafe_web.jobs.models import Job, Kind, State, Worker, silent_since
 from aisafe_web.uploads.models import Upload
@@ -19,9 +21,10 @@ PREVIEW_LIFETIME = timedelta(hours=1)  # a form reads its preview at once
 SWEEPS_A_LISTING = 10  # listing the whole store is slow, so one worker does it, and seldom
 
 
-def recover() -> None:
+def recover(own_claims: Collection[uuid.UUID | None] = ()) -> None:
     """Requeue the jobs of dead workers, and replace wake-ups that the queue lost."""
-    for job in Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=silent_since()):
+    silent = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=silent_since())
+    for job in silent.exclude(claim__in=own_claims):
         lifecycle.retry(job)
     Worker.objects.filter(heartbeat_at__lt=silent_since()).delete()
     _clear_scratch()
@@ -50,6 +53,7 @@ def sweep() -> None:
     Upload.objects.filter(touched_at__lt=idle_since).exclude(uses__job__kind=Kind.RUN).delete()
     SessionStore.clear_expired()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        ballast.take_on()
         with connection.cursor() as cursor:  # deleted rows would linger in the write-ahead log
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     if cache.add("listed-the-store", True, settings.SWEEP_EVERY_S * SWEEPS_A_LISTING):

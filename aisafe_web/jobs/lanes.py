@@ -50,7 +50,7 @@ LANES = (CPU, GPU, PREVIEWS)
 
 
 def _run_lanes() -> tuple[Lane, Lane]:
-    """Where runs go that can use a GPU, and where the rest: to their kind of worker, if one is up."""
+    """The lanes of runs that can use a GPU and of the rest: their kind's, if one is up."""
     devices = set(Worker.alive().values_list("device", flat=True))
     if devices <= {"cpu"}:
         return CPU, CPU

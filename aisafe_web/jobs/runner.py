@@ -15,8 +15,9 @@ from pebble import ProcessExpired
 from aisafe_web import outages
 from aisafe_web.jobs import child, lifecycle
 from aisafe_web.jobs.attempt import Abandoned, Attempt
-from aisafe_web.jobs.models import Job
+from aisafe_web.jobs.models import Job, Kind
 from aisafe_web.jobs.slots import Slot
+from aisafe_web.jobs.wording import for_the_form
 
 
 class Runner:
@@ -60,7 +61,9 @@ class Runner:
                 return (lifecycle.hand_back if self._stopping.is_set() else lifecycle.retry)(job)
             failure = child.explain(error) if lifecycle.is_held(job) else None
         if failure:
-            lifecycle.end(job, error=failure.message, remedy=failure.remedy)
+            at_a_form = job.kind != Kind.RUN  # a run's message is reworded by its page
+            message = for_the_form(failure.message, job.tool) if at_a_form else failure.message
+            lifecycle.end(job, error=message, remedy=failure.remedy)
 
     def _attempt(self, job: Job, slot: Slot) -> child.Failure | None:
         """Leaves no scratch files, so that even a disk that they filled can record the failure."""

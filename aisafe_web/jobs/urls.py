@@ -1,6 +1,6 @@
 from django.urls import path
 
-from aisafe_web.jobs import views
+from aisafe_web.jobs import metrics, views
 
 urlpatterns = [
     path("tools/<slug:name>/", views.tool_form, name="tool"),
@@ -8,4 +8,5 @@ urlpatterns = [
     path("jobs/<uuid:id>/", views.job_page, name="job"),
     path("jobs/<uuid:id>/cancel/", views.cancel_job, name="cancel_job"),
     path("jobs/<uuid:id>/delete/", views.delete_job, name="delete_job"),
+    path("metrics", metrics.metrics),
 ]

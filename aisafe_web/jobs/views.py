@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from aisafe_web.jobs import lifecycle, presentation
+from aisafe_web.jobs import lifecycle, presentation, wording
 from aisafe_web.jobs.models import Job, Kind, Worker
 from aisafe_web.ownership import owned_or_404
 from processing.registry import TOOLS
@@ -37,7 +37,7 @@ def tool_form(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 def job_list(request: HttpRequest) -> HttpResponse:
     jobs = Job.objects.filter(owner=request.user.pk, kind=Kind.RUN)
-    light = jobs.defer("report", "private_report").prefetch_related("inputs")
+    light = jobs.defer("report", "private_report", "interim").prefetch_related("inputs")
     page = Paginator(light, JOBS_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "jobs/list.html", {"page": page})
 
@@ -53,6 +53,7 @@ def job_page(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
         context |= presentation.overrides(job.tool, "running")
         return render(request, "jobs/progress.html", context)
     context = {"job": job, "report": job.full_report, "tool": TOOLS.get(job.tool)}
+    context["error"] = wording.for_the_form(job.error, job.tool)
     return render(request, "jobs/result.html", context | presentation.overrides(job.tool, "result"))
 
 

@@ -15,7 +15,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from aisafe_web import outages
-from aisafe_web.jobs import housekeeping, lanes
+from aisafe_web.jobs import ballast, housekeeping, lanes
 from aisafe_web.jobs.models import Job, Kind, State, Worker
 from aisafe_web.jobs.runner import Runner
 from aisafe_web.jobs.slots import Slot
@@ -44,7 +44,7 @@ class Crew:
         self._out_of_touch_at = float("-inf")
 
     def start(self) -> None:
-        self.beat()
+        _despite_errors(self.beat)
         self._consume(self._lane, self._runs)
         self._consume(lanes.PREVIEWS, self._previews)
         self._spare_thread.start()
@@ -72,10 +72,9 @@ class Crew:
         except Exception:
             self._out_of_touch_at = time.monotonic()
             raise
-        # Only after our own beat, or a laptop waking up would take its own jobs for dead. And when
-        # the database has been away, the other workers have had no way to be heard.
+        # While the database was away, the other workers had no way to be heard.
         if time.monotonic() - self._out_of_touch_at > settings.WORKER_TIMEOUT.total_seconds():
-            housekeeping.recover()
+            housekeeping.recover(claims)
 
     def _serve_the_held_up(self) -> None:
         if self._runs.full_for_s() < HELD_UP_S:
@@ -132,6 +131,8 @@ def _despite_errors(chore: Callable[[], object]) -> None:
     try:
         chore()
     except Exception as error:
+        if outages.behind(error) is outages.DISK_FULL:
+            ballast.drop()
         if outages.behind(error):
             logger.error("The worker will try again: %s", error)
         else:

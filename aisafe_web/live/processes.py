@@ -16,6 +16,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from aisafe_web import logs
 from aisafe_web.live import wire
 from aisafe_web.server.lifeline import end_with_parent
 from processing.errors import UserError
@@ -93,4 +94,5 @@ def _be(function: str, end: socket.socket, args: tuple[Any, ...]) -> None:
         os._exit(0)  # waits for no thread, so no frame can follow an error
 
     end_with_parent(grace_s=0)
+    logs.configure()
     asyncio.run(serve())

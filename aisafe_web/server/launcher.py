@@ -54,6 +54,7 @@ def _be(service: Service, news: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us all; the launcher acts on it
     end_with_parent(GRACE_S)
     set_up_django()
+    logging.captureWarnings(True)
     pkgutil.resolve_name(service.function)(lambda: news.send_bytes(b"ready"), *service.args)
 
 

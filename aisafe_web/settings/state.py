@@ -37,10 +37,14 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 CACHES: dict[str, Any]
-CHANNEL_LAYERS: dict[str, Any]
 if REDIS_URL:
-    _redis = {"BACKEND": "aisafe_web.cache.SharedRedisCache", "LOCATION": REDIS_URL}
-    CACHES = {name: _redis | {"OPTIONS": REDIS_OPTIONS} for name in ("default", "live")}
+    CACHES = {
+        "default": {
+            "BACKEND": "aisafe_web.cache.SharedRedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": REDIS_OPTIONS,
+        }
+    }
     CHANNEL_LAYERS = {
         "live": {
             "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",  # Redis stores no frame
@@ -53,13 +57,8 @@ else:
             "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
             "LOCATION": paths.private_folder("cache"),
             "OPTIONS": {"MAX_ENTRIES": 10_000},  # past this, log-in lockouts are culled at random
-        },
-        "live": {
-            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-            "OPTIONS": {"MAX_ENTRIES": 10_000},
-        },
+        }
     }
-    CHANNEL_LAYERS = {"live": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 # The files
 

@@ -8,7 +8,7 @@ import torch
 
 @cache
 def device() -> torch.device:
-    """The one in AISAFE_DEVICE, which a worker sets from `--device`; else a GPU, if there is one."""
+    """The one in AISAFE_DEVICE, which a worker sets from `--device`; else any GPU."""
     best = "cuda" if torch.cuda.is_available() else "cpu"
     chosen = torch.device(os.environ.get("AISAFE_DEVICE") or best)
     if chosen.type == "cuda" and chosen.index is not None:

@@ -3,6 +3,7 @@ from django.core.cache import cache
 
 from aisafe_web.jobs.lanes import LANES
 from processing.registry import TOOLS
+from tests.aisafe_web.backing import MISSING, Backing
 from tests.aisafe_web.serving import TOY_AISAFE, Server
 from tests.aisafe_web.toy import TOY
 
@@ -17,6 +18,15 @@ def toy_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_api(toy_server):
     return toy_server.api("owner")
+
+
+@pytest.fixture(scope="session")
+def backing():
+    """PostgreSQL, Redis and an S3 server."""
+    if MISSING:
+        pytest.skip(f"This needs {', '.join(MISSING)}: see what `./run test` says.")
+    with Backing() as running:
+        yield running
 
 
 @pytest.fixture

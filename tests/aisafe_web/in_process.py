@@ -25,11 +25,11 @@ def claim(lane=lanes.CPU):
     return lifecycle.claim_next(lane.waiting())
 
 
-def carry_out(job):
+def carry_out(job, *doer):
     """Do the work of a claimed job, and deliver it."""
     with tempfile.TemporaryDirectory() as scratch:
         order = Attempt(job, Path(scratch), threading.Event()).order()
-        delivery.deliver(job, child.carry_out(order))
+        delivery.deliver(job, child.carry_out(order), *doer)
 
 
 def finished_job(owner, upload=None, **options):

@@ -42,7 +42,14 @@ def is_running(process: psutil.Process) -> bool:
 class Server:
     """Use as a context manager. `settings` are AISAFE_* variables without the prefix."""
 
-    def __init__(self, home: Path, command: Sequence[str] = AISAFE, **settings: str) -> None:
+    def __init__(
+        self,
+        home: Path,
+        command: Sequence[str] = AISAFE,
+        arguments: Sequence[str] = ("serve", "--workers", "1"),
+        **settings: str,
+    ) -> None:
+        self.arguments = arguments
         self.home, self.command, self.log = home, command, home.with_name(f"{home.name}.log")
         named = {f"AISAFE_{name}": value for name, value in settings.items()}
         self.env = os.environ | {"AISAFE_HOME": str(home)} | named
@@ -55,18 +62,25 @@ class Server:
         self.stop()
 
     def start(self, port: int = 0) -> None:
+        self.launch(port)
+        self.wait_until_ready()
+
+    def launch(self, port: int = 0) -> None:
+        where = ("--port", str(port)) if self.arguments[0] == "serve" else ()
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.command, "serve", "--json", "--port", str(port), "--workers", "1"],
+                [*self.command, *self.arguments, *where, "--json"],
                 env=self.env,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,  # its own process group, as in a terminal
             )
+
+    def wait_until_ready(self) -> None:
         with self.process.stdout as output:
             announced = json.loads(output.readline() or "{}")
-        assert "url" in announced, self.log.read_text()
-        self.url: str = announced["url"]
+        assert announced and "error" not in announced, (announced, self.log.read_text())
+        self.url: str = announced.get("url", "")
 
     def stop(self) -> None:
         self.process.terminate()
@@ -82,6 +96,17 @@ class Server:
         """The launcher's child that holds the listening socket."""
         children = psutil.Process(self.process.pid).children()
         return next(c for c in children if any(s.status == "LISTEN" for s in c.net_connections()))
+
+    def web_processes(self) -> list[psutil.Process]:
+        return [self.web_process()]
+
+    def python(self, code: str) -> str:
+        """Run code in Django's shell on this server's state, and return what it printed."""
+        command = [sys.executable, "-m", "django", "shell", "--verbosity=0", "--no-startup", "-c"]
+        env = self.env | {"DJANGO_SETTINGS_MODULE": "aisafe_web.settings"}
+        done = subprocess.run([*command, code], env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     def aisafe(self, *arguments: str) -> dict[str, Any]:
         """Run another command on this server's state, and return what it printed."""

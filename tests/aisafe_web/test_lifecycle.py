@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from aisafe_web.jobs import housekeeping, lanes, lifecycle, submission
-from aisafe_web.jobs.models import Job
+from aisafe_web.jobs.models import Job, Tally
 from aisafe_web.jobs.pace import Pace
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
@@ -57,6 +57,16 @@ def test_a_result_that_arrives_after_a_cancel_is_dropped(owner, stored):
     carry_out(running)
     assert Job.objects.get().state == "cancelled"
     assert stored() == ["hi"]
+
+
+def test_an_outcome_that_is_sent_twice_keeps_its_files(owner, stored):
+    def twice_if_it_is_the_end(step):
+        return step() if (answer := step()) is True else answer
+
+    queued_job(owner)
+    carry_out(claim(), twice_if_it_is_the_end)
+    assert stored() == ["HI", "dear diary", "hi"]
+    assert Tally.objects.get().count == 1
 
 
 def test_time_left_follows_the_pace_and_starts_anew_on_a_second_pass():

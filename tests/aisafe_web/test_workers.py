@@ -6,7 +6,6 @@ import zipfile
 import psutil
 
 from tests.aisafe_web.serving import eventually, is_running
-from tests.aisafe_web.toy import digest
 
 
 def start(api, content=b"hi", **options):
@@ -90,24 +89,6 @@ def test_cancel_kills_the_process_and_the_next_job_runs(toy_api, tmp_path):
     assert (toy_api.job(job)["state"], toy_api.job(job)["files"]) == ("cancelled", [])
 
 
-def test_deleting_a_running_job_leaves_no_process_and_no_file(toy_api, tmp_path):
-    scratch_is_cleared(toy_api)
-    before = set(toy_api.server.stored_files())
-    job, process = start_waiting(toy_api, tmp_path / "gate")
-    assert toy_api.call("DELETE", f"/api/jobs/{job['id']}/").status == 204
-    assert scratch_is_cleared(toy_api)
-    assert not is_running(process)
-    assert set(toy_api.server.stored_files()) == before
-
-
-def test_a_crash_is_retried_and_gives_up_after_three(toy_api, tmp_path):
-    once = toy_api.ended(start(toy_api, act="die_once", gate=str(tmp_path / "once")))
-    always = toy_api.ended(start(toy_api, act="die", gate=str(tmp_path / "always")))
-    assert (once["state"], always["state"]) == ("done", "failed")
-    assert "3 times" in always["error"]
-    assert (tmp_path / "always").read_text() == "xxx"
-
-
 def test_a_child_killed_while_idle_is_replaced(toy_api):
     process = psutil.Process(toy_api.ended(start(toy_api))["report"]["pid"])
     process.kill()
@@ -123,16 +104,3 @@ def test_samples_and_inspections_do_not_wait_behind_a_run(toy_api, tmp_path):
     assert toy_api.call("GET", "/api/jobs/").json()["results"][0]["id"] == job["id"]
     (tmp_path / "gate").touch()
     assert toy_api.ended(job)["state"] == "done"
-
-
-def test_a_crashed_run_resumes_from_its_checkpoint_with_its_secret(toy_api, tmp_path):
-    gate, key = tmp_path / "gate", "open sesame 4711"
-    job, process = start_waiting(toy_api, gate, act="train", key=key)
-    eventually(lambda: toy_api.job(job)["interim"] == {"epoch": 2, "loss": None})
-    process.kill()
-    eventually(lambda: toy_api.job(job)["interim"] == {"epoch": 4, "loss": None})
-    written = [toy_api.server.log, *(toy_api.server.home / "database").iterdir()]
-    assert not any(key.encode() in path.read_bytes() for path in written)
-    gate.touch()
-    report = toy_api.ended(job)["report"]
-    assert (report["resumed_from"], report["key_digest"]) == (2, digest(key))

@@ -16,8 +16,8 @@ from processing import registry
 from processing.errors import BadInput
 from processing.tools import CHECKPOINT, Input, Output, Result, ResultFile, Tool, Verdict, option
 
-ACTS = ("work", "wait", "die", "die_once", "refuse", "raise", "leak", "leak_anyway")
-ACTS += ("train", "exhaust_gpu", "fill_disk", "leak_in_part")
+ACTS = ("work", "wait", "die", "refuse", "raise", "leak", "leak_anyway")
+ACTS += ("train", "exhaust_gpu", "fill_disk", "leak_in_part", "stall_delivery")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,11 @@ def run(inputs, options, folder, progress):
         path = folder / f"{number}-{source.name}"
         path.write_text(text.upper() if options.shout else text)
         files.append(ResultFile(path))
-    (folder / "diary.txt").write_text("dear diary")
+    if options.act == "stall_delivery" and not Path(options.gate).exists():
+        Path(options.gate).write_text(str(os.getpid()))
+        os.mkfifo(folder / "diary.txt")  # the worker hangs on it, having stored the files before it
+    else:
+        (folder / "diary.txt").write_text("dear diary")
     files.append(ResultFile(folder / "diary.txt", private=True))
     leaks = options.act.startswith("leak")
     return Result(
@@ -52,7 +56,7 @@ def run(inputs, options, folder, progress):
         | {"resumed_from": resumed_from, "key_digest": options.key and digest(options.key)},
         tuple(files),
         Verdict.NOT_PROTECTED if leaks else Verdict.PROTECTED,
-        {"first_text": inputs["texts"][0].path.read_text()},
+        {"first_text": inputs["texts"][0].path.read_text()[:100]},
         delivered_anyway=options.act == "leak_anyway",
         delivered_in_part=options.act == "leak_in_part",
     )
@@ -66,9 +70,9 @@ def _train(folder, progress):
     """Do two more epochs than the checkpoint has, and return how many it had."""
     saved = folder / CHECKPOINT
     first = int(saved.read_text()) if saved.exists() else 0
+    (folder / "draft").write_text(str(first + 2))
+    (folder / "draft").replace(saved)
     for epoch in (first + 1, first + 2):
-        (folder / "draft").write_text(str(epoch))
-        (folder / "draft").replace(saved)
         progress(0.5, "Halfway", {"epoch": epoch, "loss": float("nan")})
     progress(0.5, "Between epochs")
     return first
@@ -82,7 +86,7 @@ def _misbehave(options, folder, progress):
             if gate.with_suffix(".further").exists():
                 progress(0.75, "Nearly there")
             time.sleep(0.02)
-    if options.act == "die" or (options.act == "die_once" and not gate.exists()):
+    if options.act == "die":
         with gate.open("a") as deaths:
             deaths.write("x")
         os.kill(os.getpid(), signal.SIGKILL)

@@ -5,15 +5,13 @@ from collections import deque
 
 from django.conf import settings
 
-from aisafe_web.live import processes
-from aisafe_web.live.seats import Seats
+from aisafe_web.live import processes, relay, seats
 from aisafe_web.live.sockets import output
 from aisafe_web.live.sockets.base import SendingSocket
 from aisafe_web.live.wire import Chunk, Note
 from processing.pulse.live.rates import checked_rate
 
 CHART_READINGS = 90
-_SEATS = Seats("live streams")
 
 
 class CameraSocket(SendingSocket):
@@ -21,6 +19,7 @@ class CameraSocket(SendingSocket):
         super().__init__()
         self._video_goes_here = False
         self._reveals = False
+        self._relay: relay.Sender | None = None
         self._readings: deque[Note] = deque(maxlen=CHART_READINGS)
 
     async def on_note(self, note: Note) -> None:
@@ -42,6 +41,8 @@ class CameraSocket(SendingSocket):
                 await self._say_readings()
             case {"type": "blink", "on": bool(on)}, _:
                 await output.blink(self.user_id, self, on)
+                if self._relay:
+                    self._relay.offer({"type": "blink", "on": on})
             case _:
                 await super().on_note(note)
 
@@ -51,7 +52,7 @@ class CameraSocket(SendingSocket):
 
     async def _start(self, bpm: float | None) -> None:
         limits = settings.LIVE_STREAMS_PER_USER, settings.LIVE_STREAMS
-        self.holdings.enter_context(_SEATS.take(self.user_id, *limits))
+        await self.holdings.enter_async_context(seats.STREAMS.take(self.user_id, *limits))
         from_stream, to_meter = multiprocessing.Pipe(duplex=False)
         with from_stream, to_meter:
             options = bpm, settings.LIVE_MAX_KBPS, settings.LIVE_ICE_SERVERS
@@ -62,6 +63,10 @@ class CameraSocket(SendingSocket):
                 processes.running("aisafe_web.live.engine.meter:compare", from_stream)
             )
         self.holdings.enter_context(output.on_air(self.user_id, self))
+        if settings.REDIS_URL:
+            self._relay = relay.Sender(self.user_id, self.request_keyframe)
+            self.in_background(self._relay.keep_sending())
+            self.in_background(self._relay.keep_listening())
         self.in_background(self._hear_stream(self.process))
         self.in_background(self._hear_meter(meter))
 
@@ -71,6 +76,8 @@ class CameraSocket(SendingSocket):
                 await self.say(message)
             if isinstance(message, Chunk):
                 await output.broadcast(self.user_id, self, message)
+                if self._relay:
+                    self._relay.offer(message)
         await self.end()
 
     async def _hear_meter(self, meter: processes.Link) -> None:

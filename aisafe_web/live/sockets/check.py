@@ -2,19 +2,17 @@
 
 from django.conf import settings
 
-from aisafe_web.live import processes
-from aisafe_web.live.seats import Seats
+from aisafe_web.live import processes, seats
 from aisafe_web.live.sockets.base import SendingSocket
 from aisafe_web.live.wire import Note
-
-_SEATS = Seats("camera checks")
 
 
 class CheckSocket(SendingSocket):
     async def on_note(self, note: Note) -> None:
         if note["type"] != "start" or self.process:
             return await super().on_note(note)
-        self.holdings.enter_context(_SEATS.take(self.user_id, 1, settings.LIVE_STREAMS))
+        seat = seats.CHECKS.take(self.user_id, 1, settings.LIVE_STREAMS)
+        await self.holdings.enter_async_context(seat)
         self.process = await self.holdings.enter_async_context(
             processes.running("aisafe_web.live.engine.meter:check")
         )

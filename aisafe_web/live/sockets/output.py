@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from channels.db import database_sync_to_async
+from django.conf import settings
 
+from aisafe_web.live import relay, seats
 from aisafe_web.live.gate import Gate
 from aisafe_web.live.models import OutputLink
-from aisafe_web.live.seats import Seats
 from aisafe_web.live.sockets.base import MAX_UNANSWERED_TICKS, WatchedSocket
 from aisafe_web.live.wire import Chunk, Note
 from processing.errors import UserError
@@ -23,7 +24,6 @@ class Camera(Protocol):
     def request_keyframe(self) -> None: ...
 
 
-_SEATS = Seats("output pages")
 _cameras: list[tuple[int, Camera]] = []
 _viewers: list["OutputSocket"] = []
 
@@ -89,11 +89,23 @@ class OutputSocket(WatchedSocket):
 
     async def _watch(self, secret: str) -> None:
         owner_id = await _owner_id_of(secret)
-        self.holdings.enter_context(_SEATS.take(owner_id, VIEWERS_PER_USER, math.inf))
+        seat = seats.VIEWERS.take(owner_id, VIEWERS_PER_USER, math.inf)
+        await self.holdings.enter_async_context(seat)
         self._secret, self.owner_id = secret, owner_id
         _viewers.append(self)
         self.holdings.callback(_viewers.remove, self)
+        if settings.REDIS_URL:
+            far = relay.Receiver(owner_id)
+            self.in_background(far.keep_asking(self._has_no_camera_here))
+            self.in_background(far.keep_listening(self._show_from_afar))
         await self.say({"type": "watching"})
+
+    def _has_no_camera_here(self) -> bool:
+        return all(owner_id != self.owner_id for owner_id, _ in _cameras)
+
+    async def _show_from_afar(self, camera: Camera, message: Chunk | Note) -> None:
+        if self._has_no_camera_here():
+            await (self.show(camera, message) if isinstance(message, Chunk) else self.say(message))
 
 
 @database_sync_to_async

@@ -1,9 +1,16 @@
 // What every page does.
 
+import { takeSampleRequest } from "./sample.js";
+
 const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 for (const time of document.querySelectorAll("time[datetime]")) {
   time.textContent = local.format(new Date(time.dateTime));
 }
+
+// A control that does nothing without its script starts disabled. Every module has run by this event.
+addEventListener("DOMContentLoaded", () => {
+  for (const control of document.querySelectorAll("[data-waits]")) control.disabled = false;
+});
 
 const menu = document.querySelector(".menu");
 addEventListener("click", ({ target }) => {
@@ -15,7 +22,4 @@ menu.addEventListener("keydown", ({ key }) => {
   menu.querySelector("summary").focus();
 });
 
-// Not in the address, or a link on another site could start jobs.
-for (const link of document.querySelectorAll("[data-with-sample]")) {
-  link.addEventListener("click", () => sessionStorage.setItem("sample", link.pathname));
-}
+if (document.querySelector("job-form") && takeSampleRequest()) sessionStorage.setItem("sample", location.pathname);

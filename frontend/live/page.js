@@ -1,13 +1,16 @@
 // The live page: its controls, its two pictures, and what it says about them.
 
+import { takeSampleRequest } from "../js/sample.js";
 import { INSECURE, listCameras, looksVirtual, openCamera, play } from "./cameras.js";
 import { checkCamera, verdict } from "./check.js";
 import { setUpLink } from "./link.js";
 import { Readings } from "./readings.js";
+import { openSample } from "./sample-camera.js";
 import { Stream } from "./stream.js";
 
 const STATES = {
   off: ["", "Off"],
+  sampling: ["", "Making a sample…"],
   connecting: ["", "Connecting…"],
   running: ["success", "Protecting"],
   waiting: ["warning", "Waiting for video…"],
@@ -68,14 +71,15 @@ function stop(problem = "") {
   tell(part("problem"), "error", problem);
 }
 
-async function start() {
+async function start({ isSample = false } = {}) {
   const again = Boolean(running?.stream);
   stop();
   const mine = (running = {});
   toggle.textContent = "Stop";
   toggle.classList.remove("primary");
+  if (isSample) showState("sampling");
   try {
-    mine.track = await openCamera(camera.value, size.value.split("x").map(Number));
+    mine.track = await (isSample ? openSample() : openCamera(camera.value, size.value.split("x").map(Number)));
   } catch (error) {
     return mine === running && stop(error.message);
   }
@@ -90,7 +94,7 @@ async function start() {
     failed: stop,
   });
   await offerCameras();
-  camera.value = mine.track.getSettings().deviceId ?? camera.value;
+  if (!isSample) camera.value = mine.track.getSettings().deviceId ?? camera.value;
 }
 
 function chooseRate() {
@@ -131,6 +135,7 @@ if (isSecureContext) {
   camera.onchange = size.onchange = () => running && start();
   part("mode").onchange = chooseRate;
   part("check").onclick = check;
+  part("sample").onclick = () => start({ isSample: true });
   reveal.onchange = () => {
     running?.stream?.reveal(reveal.checked);
     showCheck();
@@ -138,7 +143,9 @@ if (isSecureContext) {
   navigator.mediaDevices.ondevicechange = offerCameras;
   addEventListener("pagehide", () => stop());
   offerCameras();
+  chooseRate(); // it can be chosen before this script arrives
+  for (const button of [toggle, part("sample"), part("check")]) button.disabled = false;
+  if (takeSampleRequest()) part("sample").click();
 } else {
   stop(INSECURE);
-  toggle.disabled = part("check").disabled = true;
 }

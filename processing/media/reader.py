@@ -9,6 +9,7 @@ from av.stream import Disposition
 
 from processing import limits
 from processing.errors import BadFile
+from processing.media import mp4_index
 from processing.media.frame import Frame
 from processing.tools import Source
 
@@ -34,11 +35,14 @@ class VideoReader:
             raise BadFile(f"{self.name} is empty. Choose a video file.")
         if self.bytes > limits.VIDEO_BYTES:
             raise self._too_large(f"{limits.VIDEO_BYTES / limits.GIB:g} GiB", "BYTES")
+        if mp4_index.is_oversized(source.path):
+            raise self._too_long()
+        decoding = {"max_pixels": str(2 * limits.VIDEO_PIXELS)}  # with room for padding
         try:
             self.container = av.open(
                 f"file:{source.path}",
                 container_options=_OPEN_OPTIONS,
-                options={"max_pixels": str(2 * limits.VIDEO_PIXELS)},
+                options=decoding,
                 metadata_errors="replace",
             )
         except av.FFmpegError as error:
@@ -52,6 +56,7 @@ class VideoReader:
             self.container.close()
             raise
         self.stream.thread_type = "AUTO"
+        self.stream.codec_context.options = dict(decoding)  # frames can grow part-way
         self.is_avi = self.container.format.name == "avi"
         self.time_base = self.stream.time_base or 1 / _USUAL_RATE
         self.rate = self._rate()
@@ -102,7 +107,10 @@ class VideoReader:
             duration_s = float((picture.duration or step) * self.time_base)
             yield Frame.from_av(picture.reformat(*size), time_s, duration_s)
         if size is None:
-            raise BadFile(f"{self.name} holds no picture that can be decoded.")
+            raise BadFile(
+                f"{self.name} holds no picture that can be decoded, or its frames are over "
+                f"{limits.VIDEO_PIXELS:,} pixels (AISAFE_MAX_VIDEO_PIXELS)."
+            )
         if self._end_s < self._stated_length_s() - max(_MISSING_END_S, 2 / float(self.rate)):
             raise self._cut_off()
 
@@ -172,7 +180,10 @@ class VideoReader:
         if pixels > limits.VIDEO_PIXELS:
             raise self._too_large(f"{limits.VIDEO_PIXELS:,} pixels a frame", "PIXELS")
         if seconds > limits.VIDEO_SECONDS:
-            raise self._too_large(f"{limits.VIDEO_SECONDS / 3600:g} hours", "SECONDS")
+            raise self._too_long()
+
+    def _too_long(self) -> BadFile:
+        return self._too_large(f"{limits.VIDEO_SECONDS / 3600:g} hours", "SECONDS")
 
     def _too_large(self, limit: str, setting: str) -> BadFile:
         return BadFile(f"{self.name} is over the limit of {limit} (AISAFE_MAX_VIDEO_{setting}).")

@@ -10,15 +10,14 @@ from pathlib import Path
 
 from tusclient.client import TusClient
 
-from tests import videos
+from tests import checkout, videos
 from tests.aisafe_web.serving import Server
 
-DOC = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
 PROGRAMS = Path(sys.executable).parent
 
 
 def examples(language):
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", DOC, re.DOTALL))
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", checkout.doc("api.md"), re.DOTALL))
 
 
 def test_the_docs_curl_examples_run(server, tmp_path):

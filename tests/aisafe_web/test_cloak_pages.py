@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests import portraits
+from tests.accessibility import faults
 from tests.aisafe_web.serving import Server
 
 TRAINING_MS = 300_000  # only keeps a failure from hanging
@@ -62,6 +63,7 @@ def test_choose_faces_compare_and_download_the_rest_of_a_batch(page, person):
     assert after.bounding_box()["width"] < zoomed / 2
     viewer.get_by_label("Difference").check()
     expect(viewer.get_by_alt_text("The change, amplified")).to_have_js_property("naturalWidth", 512)
+    assert faults(page) == []
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
 

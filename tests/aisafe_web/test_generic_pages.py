@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from tests.accessibility import faults
 from tests.aisafe_web.serving import PART_BYTES
 
 
@@ -113,8 +114,11 @@ def test_progress_outlives_the_page_and_a_job_can_be_cancelled_and_deleted(form,
     start(form)
     expect(form.get_by_text("50%")).to_be_visible()
     form.get_by_role("navigation").get_by_role("link", name="My jobs").click()
+    form.get_by_role("link", name="a.txt").wait_for()
+    assert faults(form) == []
     form.get_by_role("link", name="a.txt").click()
     expect(form.get_by_text("Halfway")).to_be_visible()
+    assert faults(form) == []
     (tmp_path / "gate.further").touch()
     expect(form.locator("[data-remaining]")).to_contain_text("left")
     form.get_by_role("button", name="Cancel").click()

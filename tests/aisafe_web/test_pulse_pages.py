@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from tests.accessibility import faults
 from tests.aisafe_web.serving import AISAFE
 
 
@@ -49,6 +50,7 @@ def test_sign_up_upload_see_the_proof_and_download(page, person, video):
         "() => [...document.querySelectorAll('video')].every(v => v.currentTime > 3.2)"
     )
 
+    assert faults(page) == []
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
 
@@ -64,6 +66,7 @@ def test_the_reader_hands_its_video_to_the_guard(page, person, video):
     page.locator("file-field input").set_input_files(video)
     page.get_by_role("button", name="Start").click()
     expect(page.locator(".number")).to_contain_text("beats a minute")
+    assert faults(page) == []
     page.get_by_role("link", name="Protect this video").click()
     expect(page.locator(".file-name")).to_have_text("interview.mp4")
     expect(page.get_by_label("Remove the pulse")).to_be_checked()

@@ -40,6 +40,7 @@ def operators(url="", methods="GET"):
 ROUTES = {
     "": Route("public"),
     "healthz": Route("public"),
+    "metrics": Route("scraper"),  # a 404 without its own token: see test_scale_out.py
     "accounts/": Route("account", "GET POST"),
     "accounts/signup/": Route("public", "GET POST"),
     "accounts/login/": Route("public", "GET POST"),

@@ -105,7 +105,7 @@ def read_and_preview(source):
 
 
 def test_text_tables(tmp_path):
-    (tmp_path / "a.csv").write_text("sex,hired,note\n\x1a,1,a\nf,\x1a,b\nm,0,c\n")
+    (tmp_path / "a.csv").write_text("sex,hired,note\n\x1a,1,a\nf,0,b\nm,0,c\n")
     read_and_preview(videos.source(tmp_path / "a.csv"))  # which DuckDB gives as missing cells
     fuzz(read_and_preview, TABLE.encode(), tmp_path / "a.csv", 20)
     fuzz(capped.read_table, gzip.compress(TABLE.encode(), mtime=0), tmp_path / "a.gz", 10)

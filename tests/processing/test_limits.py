@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from processing.tools import Source
-from tests import bombs, capped
+from tests import bombs, capped, checkout
 from tests.processing.fairness.workbooks import workbook
 
 
@@ -24,7 +24,7 @@ def test_a_file_past_a_limit_is_refused_by_name_within_1_gib(kind):
             bomb.write(Path(folder, name))
         said = subprocess.check_output(
             [sys.executable, "-m", "tests.capped", kind, *(Path(folder, n) for n in chosen)],
-            cwd=Path(__file__).parents[2],
+            cwd=checkout.ROOT,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # each thread sets memory aside
             text=True,
         )

@@ -1,7 +1,13 @@
 import { make, tick, ticked } from "../../fairness/controls.js";
 import { form, names, offerTable, part, pickValues, suggest, table } from "../../fairness/table-form.js";
 
-const SAMPLE = { group: ["sex"], label: "succeeded", ignore: ["ethnicity", "age", "screening_score", "shortlisted"] };
+const SAMPLE = {
+  group: ["sex"],
+  label: "succeeded",
+  goal: "dp",
+  blind: true,
+  ignore: ["ethnicity", "age", "screening_score", "shortlisted"],
+};
 const { label, score, goal, _method: method } = form.elements;
 const features = part("features").querySelector(".ticks");
 

@@ -6,6 +6,7 @@ import hashlib
 import pytest
 from playwright.sync_api import expect
 
+from tests.accessibility import faults
 from tests.processing.fairness.workbooks import workbook
 
 NAME = "<img src=x onerror=alert(1)>Zoë"
@@ -110,8 +111,10 @@ def test_the_form_says_what_is_missing_and_stops_a_column_with_two_roles(page, p
 def test_from_the_samples_audit_to_a_fix_and_new_scores(page, person, tmp_path):
     page.get_by_role("link", name="Try a sample in Fairness audit").click()
     expect(page.locator("[data-rule]")).to_contain_text("screening_score is at least 60")
+    assert faults(page) == []
     start(page)
     expect(page.get_by_text("the four-fifths rule is not met for Female").first).to_be_visible()
+    assert faults(page) == []
 
     page.get_by_role("link", name="Make fairer scores").click()
     expect(page.get_by_label("Today's scores")).to_have_value("screening_score")
@@ -123,6 +126,7 @@ def test_from_the_samples_audit_to_a_fix_and_new_scores(page, person, tmp_path):
     ).uncheck()
     start(page)
     expect(page.get_by_role("img", name="Accuracy against the worst gap")).to_be_visible()
+    assert faults(page) == []
     page.get_by_label("Use another strength").select_option("0.2")
     page.get_by_role("button", name="Refit").click()
     expect(page.get_by_text("0.2, as given")).to_be_visible()

@@ -103,7 +103,7 @@ def _many(
         describe_options(options) | {"videos": rows, "notes": notes},
         files if delivered else (),
         worst(counts),
-        {"names": names},
+        {"names": {name["file"]: name for name in names}},
         delivered_in_part=delivered and counts[Verdict.NOT_PROTECTED] > 0,
     )
 

@@ -10,9 +10,11 @@ _RIGHT, _LEFT = [454, 356, 263], [234, 127, 33]  # of the picture: cheek, temple
 _TOP, _CHIN = 10, 152
 # Pairs of points: the lids of each eye, the inner lips, the mouth's corners, a brow and its eye.
 _GAPS = np.array([(159, 145), (386, 374), (13, 14), (61, 291), (105, 145), (334, 374)])
+# Left and right: the eyes' outer and inner corners, the brows, the nostrils, the mouth's corners.
+_FEATURES = [33, 263, 133, 362, 105, 334, 98, 327, 61, 291]
 OUTLINE_CENTRE, OUTLINE = -0.08j, complex(0.5, 0.64)  # in faces: a face fits in this oval
 SQUARENESS = 2.4  # the oval's exponent; an ellipse's is 2
-_USUAL_FRAMES = 90
+_USUAL_FRAMES = 50
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ def pose_of(points: np.ndarray) -> Pose:
     return Pose((middle - OUTLINE_CENTRE * size) * level, size * level)
 
 
+def features_of(points: np.ndarray, pose: Pose) -> np.ndarray:
+    """Return where the features are, as complex places in faces."""
+    return (points[_FEATURES, :2] @ (1, 1j) - pose.centre) / pose.axis
+
+
 def _axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     across, down = (points[_RIGHT] - points[_LEFT]).sum(0), points[_CHIN] - points[_TOP]
     return across / np.linalg.norm(across), down / np.linalg.norm(down)
@@ -64,8 +71,8 @@ class Habits:
         gaps = np.linalg.norm(np.subtract(*points[_GAPS.T]), axis=1) / abs(pose.axis)
         if self._gaps is None:
             self._gaps, self._turn = gaps, turn
-        self._gaps = gaps = self._gaps + 0.7 * (gaps - self._gaps)  # steadies the mesh's jitter
-        self._turn += 0.4 * (turn - self._turn)
+        self._gaps = gaps = self._gaps + 0.8 * (gaps - self._gaps)  # steadies the mesh's jitter
+        self._turn += 0.5 * (turn - self._turn)
         self._frames += 1
         self._usual += (gaps - self._usual) / min(self._frames, _USUAL_FRAMES)
         left, right = (2 * gaps[:2] / (self._usual[:2] + 1e-6) - 1).clip(0, 1.2).tolist()

@@ -15,7 +15,7 @@ from itertools import count, takewhile
 import cv2
 import numpy as np
 
-from processing.anonymize.bearing import Bearing, Habits, pose_of
+from processing.anonymize.bearing import Bearing, Habits, features_of, pose_of
 from processing.anonymize.searching import Sighting, is_a_face
 from processing.faces import mesh
 from processing.faces.flow import flowed, is_cut
@@ -30,7 +30,8 @@ _HOLD_S = (0.3, 4.0)  # a lost face stays covered for half as long as it was see
 _STILL_THERE = 0.4  # a correlation with the last sighting; below, the flow has slid off the face
 _BRISK = 0.05  # faces a frame; the flow then starts from where the face is heading
 _MESH_PX = 40
-_MESH_PULL = 0.3  # of the way to the mesh's pose, each frame; the flow is steadier, and drifts
+_MESH_EVERY_S = 0.06  # twice in a blink
+_MESH_PULL = 0.4  # of the way to the mesh's pose, each time; the flow is steadier, and drifts
 _SAME_FACE, _SAME_OVER_A_CUT = 0.7, 0.9  # correlations with the frame before; below, it is another
 _STRANGER_AFTER_S = 1.5  # unseen for this long, a face may come back as someone else
 _LONGEST_PX = 2048
@@ -48,7 +49,11 @@ class Placed:
     motion: Pose | None  # takes `pose` to that of the same skin a frame earlier, in faces
     bearing: Bearing
     unseen_s: float  # to the nearest frame in which it was seen
-    meshed: bool = False
+    features: np.ndarray | None = None  # as `features_of`, where the mesh holds the face
+
+    @property
+    def meshed(self) -> bool:
+        return self.features is not None
 
     @property
     def doubtful(self) -> bool:
@@ -108,7 +113,7 @@ class Follower:
             _carry(track, self._shot[-1], now, cut)
         if cut:
             self._shot.clear()
-        for track in self._tracks:
+        for track in (track for track in self._tracks if not track.now.meshed):
             self._pin(track, frame)
         busy = any(not track.now.meshed for track in self._tracks)
         matched: list[_Track] = []
@@ -134,8 +139,9 @@ class Follower:
         if found.confidence < 0 or not _is_near(pose, face.pose, 0.4, 1.6):
             return
         settled = face.motion and not face.doubtful and _is_near(pose, face.pose, 0.05, 1.08)
-        face.meshed, face.bearing = True, track.habits.bearing(found.points, pose)
+        face.bearing = track.habits.bearing(found.points, pose)
         self._see(track, face.pose.towards(pose, _MESH_PULL) if settled else pose, frame.time_s)
+        face.features = features_of(found.points, face.pose)
 
     def _see(self, track: _Track, pose: Pose, time_s: float) -> None:
         """Put the face where it was seen, and share the correction over the frames since."""
@@ -171,7 +177,7 @@ class Follower:
             if not surer and not (sighting.upright and agrees):
                 pose = Pose(pose.centre, face.pose.axis * abs(pose.axis / face.pose.axis))
             if not face.meshed or (surer and not agrees):
-                face.meshed = False
+                face.features = None
                 self._see(track, pose, time_s)
             track.sure_of_up = sighting.score if surer else track.sure_of_up
         matched.append(track)
@@ -209,7 +215,7 @@ def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
     if was.motion and abs(was.motion.centre) > _BRISK:
         pose = Pose(pose.centre - was.motion.centre * pose.axis, pose.axis)
     pose = flowed(pose, patch, now.patch(pose))
-    if not was.unseen_s:
+    if was.meshed or not was.unseen_s:
         track.last_seen = patch
     elif _likeness(track.last_seen, patch) < _STILL_THERE:
         pose = was.pose  # it waits where it was lost, and is not dragged off by what passes
@@ -218,7 +224,10 @@ def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
     unseen_s = now.time_s - track.seen_s
     number = was.number if unseen_s < _STRANGER_AFTER_S else None
     track.now = Placed(was.track, number, pose, _motion(pose, was.pose), was.bearing, unseen_s)
-    if _likeness(patch, now.patch(pose)) < (_SAME_OVER_A_CUT if cut else _SAME_FACE):
+    likeness = _likeness(patch, now.patch(pose))
+    if unseen_s < _MESH_EVERY_S and likeness > _SAME_OVER_A_CUT:
+        track.now.features = was.features
+    if likeness < (_SAME_OVER_A_CUT if cut else _SAME_FACE):
         track.now.number = track.now.motion = None
         track.habits, track.sure_of_up = Habits(), 0
         if cut:  # it stays covered for a moment, since this may be a flash

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from processing.anonymize.matching import Matches, compare
 from processing.anonymize.missed import Miss, MissFinder
@@ -45,7 +46,8 @@ def check_identity(
     except MissingModel as error:
         recognisers, check.no_recogniser = [], str(error)
     compared_s: dict[int, float] = {}
-    with VideoReader(video) as before, VideoReader(result) as after:
+    # On single faces, torch's threads mostly spin as they wait.
+    with threadpool_limits(1), VideoReader(video) as before, VideoReader(result) as after:
         for number, pair in enumerate(zip(before.frames(), after.frames(), strict=True)):
             time_s = pair[0].time_s
             if time_s - looked_s < EVERY_S:

@@ -33,8 +33,30 @@ def draw(bearing: Bearing, warp: np.ndarray) -> np.ndarray:
     for side, (centre, openness) in enumerate(zip(_EYES, bearing.eyes, strict=True)):
         _draw_eye(picture, centre, openness, bearing.brows, outwards=2 * side - 1)
     _draw_mouth(picture, bearing)
+    return warped(picture, _turned(bearing, warp)).astype(np.float32)
+
+
+def features(bearing: Bearing, warp: np.ndarray) -> np.ndarray:
+    """Return where `draw` puts the points of `features_of`."""
+    smile = _smile(bearing)
+    mouth = _MOUTH + 0.165 + smile / 2 - 0.45j * max(smile, 0) + 0.2j * bearing.mouth
+    eye, brow = _EYES[1], _EYES[1] + 0.03 - 0.14j - 1j * bearing.brows
+    right = np.array([eye + 0.085, eye - 0.085, brow, 0.095 + 0.08j, mouth])
+    flat = places = np.column_stack([-right.conj(), right]).ravel()
+    shifts = _turned(bearing, warp)
+    for _ in range(3):  # the shifts say where a point is taken from, not where it goes
+        pixels = _points(places) >> _SUBPIXELS
+        places = flat - shifts[pixels[:, 1], pixels[:, 0]]
+    return places
+
+
+def _turned(bearing: Bearing, warp: np.ndarray) -> np.ndarray:
     swing = _SWING * complex(bearing.turn.real, 0.7 * bearing.turn.imag)
-    return warped(picture, warp - np.complex64(swing) * _depth()).astype(np.float32)
+    return warp - np.complex64(swing) * _depth()
+
+
+def _smile(bearing: Bearing) -> float:
+    return min(max(bearing.smile, -0.08), 0.1)
 
 
 def warped(picture: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -101,7 +123,7 @@ def _draw_eye(
 
 
 def _draw_mouth(picture: np.ndarray, bearing: Bearing) -> None:
-    smile, gap = np.clip(bearing.smile, -0.08, 0.1), min(bearing.mouth, 0.2)
+    smile, gap = _smile(bearing), min(bearing.mouth, 0.2)
     arch = 1j * (1 - _ARC**2) ** 0.7
     line = _MOUTH + (0.165 + smile / 2) * _ARC - 0.45j * max(smile, 0) * _ARC**2 + 0.2j * gap
     upper, lower = line - 0.35 * gap * arch, line + 0.55 * gap * arch

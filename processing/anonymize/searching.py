@@ -13,8 +13,9 @@ from processing.media.frame import Frame
 from processing.media.miniature import reduced
 from processing.media.patches import cut_out
 
-GLANCE_EVERY_S = 0.12  # for large faces, and for all faces while any is hard to follow
-SEARCH_EVERY_S = 0.5  # for small and sideways faces; well within what can be bridged backwards
+GLANCE_EVERY_S = 0.23  # for large faces
+SEARCH_EVERY_S = 0.69  # for small and sideways ones too; within what can be bridged backwards
+BUSY_EVERY_S = 0.115  # for all, while any face is too small or hidden for the mesh to follow
 _GLANCE_PX = 384  # twice what BlazeFace takes
 _SEARCH_PX = (640, 1280)  # between these, half the frame's side, which finds faces of 24 pixels
 _MIN_SMALL_SCORE = 0.5  # enough to keep a face, but a new one needs a second opinion
@@ -38,7 +39,8 @@ class Searcher:
 
     def look(self, frame: Frame, new_shot: bool, busy: bool) -> list[Sighting]:
         """Return what was seen, the best guides first. Most frames are not looked at."""
-        if not new_shot and frame.time_s - self._glanced_s < GLANCE_EVERY_S:
+        every_s = BUSY_EVERY_S if busy else GLANCE_EVERY_S
+        if not new_shot and frame.time_s - self._glanced_s < every_s:
             return []
         self._glanced_s = frame.time_s
         due = new_shot or frame.time_s - self._searched_s >= SEARCH_EVERY_S

@@ -7,6 +7,7 @@ import numpy as np
 
 from processing.anonymize import neutral
 from processing.anonymize.following import Placed
+from processing.anonymize.reshaping import reshaped
 from processing.anonymize.subband import GRID, Subband
 from processing.faces.pose import Pose
 from processing.media.frame import Frame
@@ -20,6 +21,7 @@ from processing.pulse.regions import FACE_CELLS
 
 _WIDER_BY_A_BOX, _WIDER_EACH_S, _WIDEST = 1.2, 0.8, 1.6  # without the mesh, and while unseen
 _NARROWING_S = 0.3
+_WARP = 0.022  # in faces: more looks odd, and less leaves everyone alike
 _SLACK = 0.012  # in faces: 20 times a heartbeat's nod, which must not move the drawing
 _DECOYS = (0.45, 0.6)  # RMS in levels, on the whole face and differing across it
 _NEUTRAL_GREEN = 0.88 * float(neutral.SKIN[1])  # its mean, shading and features included
@@ -33,7 +35,7 @@ class Style:
 
     @property
     def warp_amount(self) -> float:
-        return self.boldness * (0.04 if self.strength == "light" else 0.022)
+        return self.boldness * _WARP
 
     @property
     def is_all_drawn(self) -> bool:
@@ -67,7 +69,7 @@ class StandIn:
         self.place = self._place(face, now.time_s, step_s)
         cover = np.zeros((len(FACE_CELLS), 3), np.float32)
         if self._style.strength == "light" and face.meshed:
-            rgb = self._reshaped(frame, face.pose)
+            rgb = reshaped(frame, face, self.warp, self._style.boldness)
         else:
             cells = self._subband.cells
             if self._style.is_all_drawn:
@@ -107,12 +109,6 @@ class StandIn:
         apart = max(pose.apart(shown), abs(pose.axis / shown.axis - 1) / 2)
         self._shown = shown.towards(pose, max(1 - _SLACK / max(apart, 1e-9), 0))
         return self._shown
-
-    def _reshaped(self, frame: Frame, pose: Pose) -> np.ndarray:
-        """Return the real face, warped and without its fine texture."""
-        finer = pose.to_picture(2 * neutral.ZOOM)
-        rgb = halved(cut_out(frame, finer, (2 * neutral.SIZE[0], 2 * neutral.SIZE[1])))
-        return neutral.warped(cv2.GaussianBlur(rgb, (0, 0), 1.2), self.warp)
 
 
 def portrait_of(frame: Frame, pose: Pose) -> np.ndarray:

@@ -13,8 +13,8 @@ from processing.faces.pose import PATCH_HEIGHT, PATCH_WIDTH
 from processing.pulse.sampling import Sample, grid_of
 
 GRID = grid_of((PATCH_HEIGHT, PATCH_WIDTH))
-_MEMORY_S = 3.0  # turns a pulse at 60 bpm by 3°, which is under a third of a frame
-_LARGE = 0.03  # of the level. More is shading, which has the face's shape, and is soon forgotten
+_MEMORY_S = 6.0  # turns a pulse at 60 bpm by 1.5°, which is an eighth of a frame
+_LARGE = 0.04  # of the level. More is shading, which has the face's shape, and is soon forgotten
 _LARGEST = 0.08
 _OWN_SAY = 0.05  # a cell with less calm skin than this takes after its neighbours
 

@@ -12,6 +12,7 @@ from processing.media.frame import Frame
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 _TILE_PX = 64
+_random = np.random.default_rng()
 _TO_CHROMA = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25]])
 
 
@@ -26,7 +27,10 @@ def cut_out(frame: Frame, view: np.ndarray, size: tuple[int, int]) -> np.ndarray
 
 
 def lay_over(frame: Frame, view: np.ndarray, rgb: np.ndarray, opacity: np.ndarray) -> Box:
-    """Blend float `rgb` into the frame's own planes, dithered so that fractions of a level last."""
+    """Blend float `rgb` into the frame's own planes, dithered so that fractions of a level last.
+
+    The dither moves with each frame, or an encoder would skip a still face's small changes.
+    """
     box = _reach(frame, view, opacity)
     colours = cv2.split(cv2.transform(rgb, frame.rgb_to_yuv))
     kept = None
@@ -40,7 +44,8 @@ def lay_over(frame: Frame, view: np.ndarray, rgb: np.ndarray, opacity: np.ndarra
             kept = cv2.warpAffine(1 - opacity, matrix, size, borderValue=(1,))
         paint = cv2.warpAffine(colours[index] * opacity, matrix, size)
         paint += cv2.multiply(area, kept, dtype=cv2.CV_32F)
-        dither = _dither(*plane.shape)[top:bottom, left:right]
+        down, across = _random.integers(_TILE_PX, size=2)
+        dither = _dither(*plane.shape)[down : down + size[1], across : across + size[0]]
         area[:] = cv2.add(paint, dither, dtype=cv2.CV_8U)
     return box
 
@@ -74,4 +79,4 @@ def _tile() -> np.ndarray:
 
 @cache
 def _dither(height: int, width: int) -> np.ndarray:
-    return np.tile(_tile(), (height // _TILE_PX + 1, width // _TILE_PX + 1))
+    return np.tile(_tile(), (height // _TILE_PX + 2, width // _TILE_PX + 2))

@@ -1,5 +1,6 @@
 """Packs still pictures into one video file, as they are, so that they can be read as any video."""
 
+import io
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -12,7 +13,7 @@ from processing.errors import BadFile
 from processing.media.collection import Member
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
-_CODECS = {"PNG": "png", "JPEG": "mjpeg", "BMP": "bmp", "TIFF": "tiff"}
+_CODECS = {"PNG": "png", "JPEG": "mjpeg", "BMP": "tiff", "TIFF": "tiff"}
 _TICK = Fraction(1, 600_000)  # whole for 24, 25, 30 and 29.97 frames a second, and under 2 µs
 
 
@@ -33,12 +34,22 @@ def pack_frames(
                 raise BadFile(f"{frame.path} differs in size or format from the frames before it.")
             if end <= tick:
                 raise BadFile(f"{frame.path} has the same time as the next frame.")
-            with frame.open() as file:
-                packet = av.Packet(file.read())
+            packet = av.Packet(_content_of(frame, kind))
             packet.stream, packet.time_base, packet.is_keyframe = stream, _TICK, True
             packet.pts = packet.dts = tick
             packet.duration = end - tick
             output.mux(packet)
+
+
+def _content_of(frame: Member, kind: str) -> bytes:
+    with frame.open() as file:
+        if kind != "BMP":
+            return file.read()
+        try:  # which is the one format that a MOV cannot hold
+            Image.open(file).convert("RGB").save(content := io.BytesIO(), "TIFF")
+        except (OSError, ValueError):
+            raise BadFile(f"{frame.path} is cut off or damaged.") from None
+        return content.getvalue()
 
 
 def _shape_of(frame: Member) -> tuple[str, tuple[int, int]]:

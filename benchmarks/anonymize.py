@@ -1,0 +1,132 @@
+"""What the anonymiser does to the pulse, and what it costs, beside deface and a plain encode.
+
+    python -m benchmarks.anonymize SHARED [PART...] [--deface PROGRAM] [--readers PYTHON]
+
+The parts are research, person, waveform, speed and memory. PROGRAM and PYTHON are in environments
+of their own, which have deface and open-rppg 0.1.1.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.anonymize_ways import DEFACE_WAYS, Ways
+from benchmarks.pulse import FFMPEG, SIZES, X264, cost_of, looped
+from benchmarks.pulse_cases import RATE, Bench
+from benchmarks.pulse_neural import REAL, save_faces
+
+ANONYMIZE = [str(Path(sys.executable).with_name("aisafe")), "anonymize", "--overwrite"]
+FACEPHYS = """
+import json, sys, numpy, rppg
+model, said = rppg.Model("FacePhys.rlap"), []
+for path in sys.argv[1:]:
+    rate = (model.process_faces_tensor(numpy.load(path)) or {}).get("hr") or 0
+    said.append([float(rate), numpy.asarray(model.bvp()[0], float).tolist()])
+print(json.dumps(said))
+"""
+
+
+def judge(args: argparse.Namespace, name: str, command: list[str]) -> None:
+    """The same seed gives every edit the same implanted pulses."""
+    edit = shlex.join(command).replace("IN", "{}").replace("OUT", "{out}")
+    line = [sys.executable, args.shared / "tools/pulse_judge.py", "--seed", "7", "--edit", edit]
+    said = subprocess.check_output([*line, "--rounds", str(args.rounds)], text=True)
+    print(name, said.splitlines()[-1], flush=True)
+
+
+def research(args: argparse.Namespace, ways: Ways) -> None:
+    judge(args, "research", [*ANONYMIZE, "IN", "OUT", "--for", "research", "--no-check"])
+    for crf in ("18", "8"):  # the quality of the whole frame, and about that of a face
+        plain = [*FFMPEG, "-i", "IN", *X264[:-1], crf, "-fps_mode", "passthrough", "OUT"]
+        judge(args, f"plain, crf {crf}", plain)
+
+
+def person(args: argparse.Namespace, ways: Ways) -> None:
+    for strength in ("total", "strong"):
+        judge(args, strength, [*ANONYMIZE, "IN", "OUT", "--strength", strength, "--no-check"])
+
+
+def waveform(args: argparse.Namespace, ways: Ways) -> None:
+    """Read each result where the original's face is, so that deface's blur can be read too."""
+    bench, read = Bench(args.shared, ways.scratch), {}
+    for name in REAL:
+        original = bench.videos / name
+        times_s, boxes = bench.grid.track(str(original))
+        skin = None
+        for way in ("original", *ways.names):
+            video = original if way == "original" else ways.video(way, original)
+            pictures = (rgb for _, rgb in bench.grid.frames(str(video)))
+            samples = np.array(list(map(bench.grid.sample, pictures, boxes)))
+            skin = bench.grid.skin_weights(samples) if skin is None else skin
+            face = bench.grid.traces(samples, skin, times_s).mean(bench.readers.REGIONS["face"])
+            wave = bench.readers.waveform(face, RATE, "POS")
+            rate = bench.readers.BPM[bench.readers.spectrum(wave, RATE).argmax()]
+            read[name, way] = [save_faces(bench, video, boxes, f"{name}-{way}"), (rate, wave)]
+    if args.readers:
+        command = [args.readers, "-c", FACEPHYS, *(row[0] for row in read.values())]
+        said = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+        for row, reading in zip(read.values(), json.loads(said.splitlines()[-1]), strict=True):
+            row.append(reading)
+    for (name, way), (_, *readings) in read.items():
+        cells = map(_compared, ("POS", "FacePhys"), read[name, "original"][1:], readings)
+        print(f"{name}, {way}:", "; ".join(cells))
+
+
+def _compared(reader: str, before: tuple[float, list], after: tuple[float, list]) -> str:
+    lags = [np.corrcoef(np.roll(before[1], lag), after[1])[0, 1] for lag in range(-5, 6)]
+    error, lag = after[0] - before[0], np.argmax(lags) - 5
+    return f"{reader} {error:+.1f} bpm, correlation {lags[5]:.2f}, best lag {lag} frames"
+
+
+def speed(args: argparse.Namespace, ways: Ways) -> None:
+    sample, out = args.shared / "samples/videos" / SIZES["720p"], ways.scratch / "out.mp4"
+    video = looped(sample, 30, ways.scratch / "720p.mp4", "-vf", "fps=30", *X264)
+    commands = {
+        "transcode": [*FFMPEG, "-i", video, *X264, out],
+        "research, no check": [*ANONYMIZE, video, out, "--for", "research", "--no-check"],
+        "research": [*ANONYMIZE, video, out, "--for", "research"],
+        "person, no check": [*ANONYMIZE, video, out, "--no-check"],
+        "person": [*ANONYMIZE, video, out],
+    }
+    runs = [{way: cost_of(*line) for way, line in commands.items()} for _ in range(args.rounds)]
+    best_s = {way: min(run[way] for run in runs).wall_s for way in commands}
+    if args.deface:  # on a fifth of the video, less its start-up, which is timed on one second
+        deface = ways.deface(DEFACE_WAYS[0])
+        parts = (looped(video, s, ways.scratch / f"{s}.mp4", *X264) for s in (1, 7))
+        one_s, seven_s = (cost_of(*deface, part, "-o", out).wall_s for part in parts)
+        best_s["deface, extrapolated"] = one_s + 29 * (seven_s - one_s) / 6
+    for way, wall_s in best_s.items():
+        print(f"720p {way}: {wall_s:.1f} s, {wall_s / best_s['transcode']:.2f}×", flush=True)
+
+
+def memory(args: argparse.Namespace, ways: Ways) -> None:
+    sample = args.shared / "samples/videos" / SIZES["1080p"]
+    once = looped(sample, 20, ways.scratch / "once.mp4", "-vf", "fps=30", *X264)
+    for seconds in (20, 200):
+        video = looped(once, seconds, ways.scratch / "long.mp4", "-c", "copy")
+        cost = cost_of(*ANONYMIZE, video, ways.scratch / "out.mp4", "--for", "research")
+        print(f"1080p, {seconds} s: {cost.peak_mib:.0f} MiB", flush=True)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (research, person, waveform, speed, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--deface", metavar="PROGRAM")
+    parser.add_argument("--readers", metavar="PYTHON")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in args.parts:
+            parts[part](args, Ways(Path(scratch), args.deface))
+
+
+if __name__ == "__main__":
+    main()

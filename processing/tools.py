@@ -82,6 +82,7 @@ class ResultFile:
     path: Path  # in the folder given to `run`; its name is the name that users see
     private: bool = False  # gives the original away: shown to its owner, and deleted with it
     reusable_as: str = ""  # the input that a later job can take it as; it is not for sharing
+    shareable: bool = False  # though reusable, it is among the job's downloads
     aside: bool = False  # a private file that the CLI also writes, beside the result
 
 

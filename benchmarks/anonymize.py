@@ -42,7 +42,7 @@ def judge(args: argparse.Namespace, name: str, command: list[str]) -> None:
 
 def research(args: argparse.Namespace, ways: Ways) -> None:
     judge(args, "research", [*ANONYMIZE, "IN", "OUT", "--for", "research", "--no-check"])
-    for crf in ("18", "8"):  # the quality of the whole frame, and about that of a face
+    for crf in ("18", "10"):  # the quality of the whole frame, and about that of a face
         plain = [*FFMPEG, "-i", "IN", *X264[:-1], crf, "-fps_mode", "passthrough", "OUT"]
         judge(args, f"plain, crf {crf}", plain)
 

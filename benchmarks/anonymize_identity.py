@@ -108,7 +108,7 @@ def _photos(way: str, paths: list[Path], ways: Ways) -> list[np.ndarray]:
 
 
 def bare(samples: Path, panel: Panel, ways: Ways) -> None:
-    """Search every frame far harder than the product does, and count the faces left as they were."""
+    """Search more frames, in more detail, than the product does, for faces left as they were."""
     for video in sorted((samples / "videos").iterdir()):
         result, faces, left = ways.video("strong", video), 0, []
         every = 1 if video.name == "crowd.mp4" else 5

@@ -25,6 +25,8 @@ class Anonymiser:
     def __init__(self, style: Style, followers: Sequence[Follower], leave: Collection[int]) -> None:
         threadpool_limits(1, "blas")  # its idle threads spin, and take a core from the codecs
         self.recorder = Recorder()
+        self.doubtful: list[list[int]] = []  # the first and last frame of each stretch
+        self._frames = 0
         self._style, self._followers, self._leave = style, followers, leave
         self._pending: deque[list[list[Placed]]] = deque()
         self._stand_ins: dict[object, StandIn] = {}
@@ -40,12 +42,20 @@ class Anonymiser:
         before, now = self._before, Miniature(frame)
         self._before = now
         self._cast(faces)
+        self._count(any(face.doubtful for face in faces))
         drawings = [self._stand_ins[face.track].draw(face, before, now) for face in faces]
         numbered = [(drawing.area, drawing.cover) for drawing in drawings if drawing.area]
         self.recorder.add(frame.time_s, [area for area, _ in numbered], [c for _, c in numbered])
         left = [d for d, face in zip(drawings, faces, strict=True) if face.number in self._leave]
         drawn = [d for d, f in zip(drawings, faces, strict=True) if f.number not in self._leave]
         return self._painted(frame, left, drawn)
+
+    def _count(self, doubtful: bool) -> None:
+        if doubtful and self.doubtful and self.doubtful[-1][1] == self._frames - 1:
+            self.doubtful[-1][1] += 1
+        elif doubtful:
+            self.doubtful.append([self._frames, self._frames])
+        self._frames += 1
 
     def _cast(self, faces: list[Placed]) -> None:
         for track in self._stand_ins.keys() - {face.track for face in faces}:

@@ -34,6 +34,8 @@ _MESH_EVERY_S = 0.06  # twice in a blink
 _MESH_PULL = 0.4  # of the way to the mesh's pose, each time; the flow is steadier, and drifts
 _SAME_FACE, _SAME_OVER_A_CUT = 0.7, 0.9  # correlations with the frame before; below, it is another
 _STRANGER_AFTER_S = 1.5  # unseen for this long, a face may come back as someone else
+_FEATURES = np.s_[30:70, 20:60]  # of a patch: from the brows to the mouth
+_PARTS = [np.s_[top : top + 16, left : left + 16] for top in (28, 52) for left in (18, 46)]
 _LONGEST_PX = 2048
 
 Search = Callable[[Frame, bool, bool], list[Sighting]]  # as `Searcher.look`
@@ -230,7 +232,8 @@ def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
     if likeness < (_SAME_OVER_A_CUT if cut else _SAME_FACE):
         track.now.number = track.now.motion = None
         track.habits, track.sure_of_up = Habits(), 0
-        if cut:  # it stays covered for a moment, since this may be a flash
+        # It stays covered for a moment, since this may be a flash, or longer if part is in view.
+        if cut and max(_likeness(patch, now.patch(was.pose), part) for part in _PARTS) < _SAME_FACE:
             track.born_s = track.seen_s = before.time_s
 
 
@@ -250,6 +253,5 @@ def _motion(now: Pose, before: Pose) -> Pose:
     return Pose((before.centre - now.centre) / now.axis, before.axis / now.axis)
 
 
-def _likeness(before: np.ndarray, now: np.ndarray) -> float:
-    features = np.s_[30:70, 20:60]
-    return cv2.matchTemplate(before[features], now[features], cv2.TM_CCOEFF_NORMED).item()
+def _likeness(before: np.ndarray, now: np.ndarray, part: tuple[slice, ...] = _FEATURES) -> float:
+    return cv2.matchTemplate(before[part], now[part], cv2.TM_CCOEFF_NORMED).item()

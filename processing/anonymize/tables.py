@@ -12,7 +12,9 @@ CHECKS, NAMES = "checks.csv", "names.csv"
 
 def check_row(file: str, result: Result) -> Report:
     """Where a video has several faces, each figure is the worst face's."""
-    faces, pulses = (result.report.get(part, []) for part in ("faces", "pulses"))
+    faces, pulses, doubtful = (
+        result.report.get(part, []) for part in ("faces", "pulses", "doubtful_frames")
+    )
     matches = [match for face in faces for match in face["matches"]]
 
     def known(rows: list[Report], key: str) -> list[float]:
@@ -25,7 +27,7 @@ def check_row(file: str, result: Result) -> Report:
         "frames": video.get("frames"),
         "duration_s": video.get("duration_s"),
         "faces": len(faces),
-        "doubtful_frames": sum(b - a + 1 for face in faces for a, b in face["doubtful_frames"]),
+        "doubtful_frames": sum(last - first + 1 for first, last in doubtful),
         "matched_before": min(known(matches, "matched_before"), default=None),
         "matched_after": max(known(matches, "matched_after"), default=None),
         "pulse_rate_error_bpm": max(known(pulses, "rate_error_bpm"), default=None),

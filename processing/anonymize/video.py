@@ -42,6 +42,7 @@ class Attempt:
     lessons: Lessons
     written: Written
     traces: list[Trace]
+    doubtful: list[list[int]]
     identity: "IdentityCheck | None"  # None when the check was skipped, or there was no face
     pulses: list[PulseCheck]
 
@@ -93,9 +94,9 @@ def _attempt(
 
     edited, looked = (1.0, 1.0) if options.no_check else _SHARES
     stage = "Trying again, more strongly" if lessons.attempts else "Hiding the faces"
-    encoding = Encoding(options.lossless, options.keep_audio)
+    encoding = Encoding(options.lossless, options.keep_audio, faint_colours=style.keeps_pulse)
     written = filter_video(video, target, whole, stage_of(progress, stage, 0, edited), encoding)
-    attempt = Attempt(lessons, written, anonymiser.recorder.traces(), None, [])
+    attempt = Attempt(lessons, written, anonymiser.recorder.traces(), anonymiser.doubtful, None, [])
     if options.no_check:
         return attempt
 

@@ -17,6 +17,7 @@ def result_of(attempt: Attempt, video: Source, target: Path, options: Options) -
     report = describe_options(options) | {
         "video": attempt.written.describe(video.path, target),
         "faces": [_face(trace, attempt, options) for trace in attempt.traces],
+        "doubtful_frames": attempt.doubtful,
         "checked_frames": attempt.identity.frames if attempt.identity else 0,
         "missed_s": sorted({round(miss.time_s, 2) for miss in attempt.misses}),
         "pulses": [pulse.describe() for pulse in attempt.pulses],
@@ -105,19 +106,8 @@ def _face(trace: Trace, attempt: Attempt, options: Options) -> Report:
         "first_s": round(float(trace.times_s[0]), 2),
         "last_s": round(float(trace.times_s[-1]), 2),
         "left_alone": trace.person in options.leave,
-        "doubtful_frames": _runs(trace.rows["frame"][trace.rows["lost"]].tolist()),
         "matches": [each.describe() for each in matches],
     }
-
-
-def _runs(numbers: list[int]) -> list[list[int]]:
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    return runs
 
 
 def _notes(attempt: Attempt, options: Options) -> list[str]:
@@ -142,9 +132,9 @@ def for_terminal(result: Result) -> str:
         for match in (m for m in face["matches"] if m["matched_before"] is not None):
             shares = f"{match['matched_before']:.0%} before, {match['matched_after']:.0%} after"
             parts.append(f"{match['recogniser']} matched {shares}")
-        if doubtful := sum(last - first + 1 for first, last in face["doubtful_frames"]):
-            parts.append(f"{doubtful} doubtful frames covered more widely")
         lines.append("; ".join(parts))
+    if runs := ", ".join(f"{first}-{last}" for first, last in report.get("doubtful_frames", ())):
+        lines.append(f"Doubtful frames, covered more widely: {runs}")
     for pulse in (pulse for pulse in report.get("pulses", ()) if pulse.get("correlation")):
         lines.append(
             f"The pulse's waveform correlates {pulse['correlation']:.2f} with the original's."

@@ -14,7 +14,9 @@ from processing.media.sound import Sound
 
 X264 = {"preset": "veryfast", "crf": "18"}
 _X264_LOSSLESS = {"preset": "veryfast", "qp": "0"}
-_FINER = "-0.2"  # of x264's 51 steps of quantisation: about crf 8
+# At its usual settings, x264 halves a still face's change of hue, and delays it by a frame.
+_X264_FAINT_COLOURS = X264 | {"x264-params": "chroma-qp-offset=-8:dct-decimate=0"}
+_FINER = "-0.14"  # of x264's 51 steps of quantisation: about crf 11
 _BLOCK_PX = 32  # a finer region moves in steps of this, since each new place needs a new filter
 
 
@@ -22,6 +24,12 @@ _BLOCK_PX = 32  # a finer region moves in steps of this, since each new place ne
 class Encoding:
     lossless: bool = False  # many times the size, and not every browser plays it
     sound: bool = True
+    faint_colours: bool = False  # keep changes of hue of a tenth of a level
+
+    @property
+    def x264(self) -> dict[str, str]:
+        lossy = _X264_FAINT_COLOURS if self.faint_colours else X264
+        return _X264_LOSSLESS if self.lossless else lossy
 
 
 USUAL = Encoding()
@@ -33,8 +41,7 @@ class VideoWriter:
     def __init__(self, path: Path, reader: VideoReader, encoding: Encoding = USUAL) -> None:
         self._reader = reader
         self._output = av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"})
-        settings = _X264_LOSSLESS if encoding.lossless else X264
-        self._stream = self._output.add_stream("libx264", reader.rate, settings)
+        self._stream = self._output.add_stream("libx264", reader.rate, encoding.x264)
         self._stream.thread_type = "FRAME"
         self._stream.time_base = self._stream.codec_context.time_base = reader.time_base
         self.sound = Sound(reader, self._output, encoding.sound)

@@ -98,7 +98,7 @@ def test_frames_in_which_a_face_is_half_hidden_are_covered_and_listed(anonymize,
     result = anonymize(video, no_check=True)
     cheek = np.s_[110:160, 138:160]
     assert all(likeness(f[cheek], hidden[cheek]) < 0.5 for f in frames_of(result)[60:80])
-    runs = [run for face in result.report["faces"] for run in face["doubtful_frames"]]
+    runs = result.report["doubtful_frames"]
     assert runs and all(60 <= first <= last < 80 for first, last in runs)
 
 

@@ -11,4 +11,4 @@ class SharedRedisCache(RedisCache):
 
     @cached_property
     def _cache(self) -> Any:
-        return self._clients.setdefault(self._servers[0], super()._cache)  # type: ignore[attr-defined,misc]
+        return self._clients.setdefault(self._servers[0], super()._cache)  # type: ignore[attr-defined]

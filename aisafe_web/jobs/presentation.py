@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.staticfiles import finders
+from django.db.models import Q
 from django.http import QueryDict
 from django.template.loader import select_template
 from django.templatetags.static import static
@@ -12,6 +13,8 @@ from django.templatetags.static import static
 from aisafe_web.jobs import submission
 from aisafe_web.jobs.models import Job
 from processing.tools import Input, Option, Tool
+
+MOST_OFFERED = 50  # earlier jobs' results, in one list
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,7 @@ def form_fields(
     Another tool's job lends only its files, and only to inputs of the same name. A list in
     `query` replaces the earlier one, so that a result page can offer changes.
     """
-    jobs = Job.objects.filter(owner=user).defer("report", "private_report")
-    inputs = {
-        item.name: InputField(item, [], jobs.filter(files__reusable_as=item.name))
-        for item in tool.inputs
-    }
+    inputs = {item.name: InputField(item, [], _saved(item, earlier, user)) for item in tool.inputs}
     for given in earlier.inputs.select_related("upload") if earlier else ():
         if (upload := given.upload) and given.input in inputs:
             chosen = {"upload": upload.id, "name": upload.name, "size_bytes": upload.size_bytes}
@@ -73,6 +72,13 @@ def form_fields(
         for option in submission.web_options(tool)
     }
     return {"inputs": inputs, "options": options}
+
+
+def _saved(item: Input, earlier: Job | None, user: Any) -> Iterable[Job]:
+    """The newest, and an older one if the form was reached from its page."""
+    jobs = Job.objects.filter(owner=user, files__reusable_as=item.name)
+    offered = Q(pk__in=jobs.values("pk")[:MOST_OFFERED]) | Q(pk=earlier.pk if earlier else None)
+    return jobs.filter(offered).only("tool", "created_at").prefetch_related("inputs")
 
 
 def overrides(tool_name: str, page: str) -> dict[str, Any]:

@@ -24,6 +24,7 @@ class Fleet(ExitStack):
         web = ("serve", "--workers", "0")
         self.webs = [self.machine(name, *web) for name in ("web-1", "web-2")]
         self.worker = self.machine("worker", "worker", "--workers", "1")
+        self.machines = [*self.webs, self.worker]
         self.home, self.log = self.worker.home, self.worker.log
         self.aisafe, self.python = self.worker.aisafe, self.worker.python
         self._turns = itertools.cycle(self.webs)
@@ -33,11 +34,11 @@ class Fleet(ExitStack):
 
     def __enter__(self) -> "Fleet":
         with ExitStack() as started:
-            for machine in (machines := [*self.webs, self.worker]):
+            for machine in self.machines:
                 machine.launch()  # together, so that they must take turns to migrate
                 started.callback(machine.stop)
-            started.callback(lambda: [machine.process.terminate() for machine in machines])
-            for machine in machines:
+            started.callback(lambda: [machine.process.terminate() for machine in self.machines])
+            for machine in self.machines:
                 machine.wait_until_ready()
             self.push(started.pop_all())
         return self
@@ -53,8 +54,8 @@ class Fleet(ExitStack):
         return [web.web_process() for web in self.webs]
 
     def processes(self) -> list[psutil.Process]:
-        return [process for machine in (*self.webs, self.worker) for process in machine.processes()]
+        return [process for machine in self.machines for process in machine.processes()]
 
     def stored_files(self) -> list[Path]:
-        local = [file for machine in (*self.webs, self.worker) for file in machine.stored_files()]
+        local = [file for machine in self.machines for file in machine.stored_files()]
         return [*local, *map(Path, self.backing.s3.keys(self.bucket))]

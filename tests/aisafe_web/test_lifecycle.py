@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 import pytest
+from django.http import QueryDict
 from django.utils import timezone
 
-from aisafe_web.jobs import housekeeping, lanes, lifecycle, submission
-from aisafe_web.jobs.models import Job, Tally
+from aisafe_web.jobs import housekeeping, lanes, lifecycle, presentation, submission
+from aisafe_web.jobs.models import Job, JobFile, Tally
 from aisafe_web.jobs.pace import Pace
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
@@ -67,6 +68,18 @@ def test_an_outcome_that_is_sent_twice_keeps_its_files(owner, stored):
     carry_out(claim(), twice_if_it_is_the_end)
     assert stored() == ["HI", "dear diary", "hi"]
     assert Tally.objects.get().count == 1
+
+
+def test_a_form_offers_the_newest_results_and_the_one_it_came_from_in_two_queries(
+    owner, monkeypatch, django_assert_num_queries
+):
+    monkeypatch.setattr(presentation, "MOST_OFFERED", 2)
+    oldest, _, newer, newest = (finished_job(owner) for _ in range(4))
+    JobFile.objects.filter(private=False).update(reusable_as="signature")
+    saved = presentation.form_fields(TOY, oldest, owner, QueryDict())["inputs"]["signature"].saved
+    with django_assert_num_queries(2):
+        offered = [(job, job.subject) for job in saved]
+    assert offered == [(job, "a.txt") for job in (newest, newer, oldest)]
 
 
 def test_time_left_follows_the_pace_and_starts_anew_on_a_second_pass():

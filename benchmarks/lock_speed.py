@@ -1,6 +1,6 @@
 """What the lock costs in time: a locked training step against a plain one, and keying an image.
 
-    OMP_NUM_THREADS=1 python -m benchmarks.lock_speed
+    OMP_NUM_THREADS=1 THP_MEM_ALLOC_ENABLE=1 python -m benchmarks.lock_speed
 
 Neither depends on what the images show, so they are noise. Times are the processor's, and the best
 of several rounds in which the two kinds of step take turns.

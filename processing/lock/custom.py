@@ -38,7 +38,8 @@ def train_locked(
     """Train `network` in place. It takes images from 0 to 1, and ends in an `nn.Linear`."""
     kept = _gathered(loader, KEPT_IMAGES)
     scheme = scheme or default_scheme(kept.shape)
-    count = logits(networks.placed(network), kept.images[:1]).shape[1]
+    name, network = type(network).__name__, networks.Adopted(network)
+    count = logits(network, kept.images[:1]).shape[1]
     if classes and len(classes) != count:
         raise BadInput(f"The network gives {count} logits, but {len(classes)} classes are named.")
     trainer = Trainer(network, epochs * len(loader), Decoys(key, scheme, kept.images), rate)
@@ -47,7 +48,7 @@ def train_locked(
         for batch in _batches(loader):
             trainer.learn(batch, random)
     names = tuple(map(str, classes or range(count)))
-    card = Card(scheme, type(network).__name__, kept.shape, names)
+    card = Card(scheme, name, kept.shape, names)
     return LockedModel(network.eval(), card, key)
 
 

@@ -147,7 +147,7 @@ def _held_back(examples: Examples, classes: Sequence[str]) -> list[Examples]:
     counts = np.bincount(examples.labels)
     if counts.min() < 2:
         raise BadInput(
-            f"The class {classes[counts.argmin()]!r} has one usable image. "
+            f"The class {classes[int(counts.argmin())]!r} has one usable image. "
             "Each needs at least two, and hundreds are better."
         )
     tested = ranks_in_class(examples.labels) % HELD_BACK == 1

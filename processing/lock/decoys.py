@@ -22,13 +22,13 @@ class Decoys:
         """`images` are what the paper's imagined thief fits a transform to."""
         self.scheme, self.shape = scheme, images.shape[1:]
         self.true = keying(key, scheme, self.shape)
-        self._fitted = unchanged
+        self._fitted: Transform = unchanged
         if not isinstance(self.true, Shuffle):
             self._fitted = from_pairs(scheme, images, self.true)
 
     def drawn(self, batch: Examples, random: np.random.Generator) -> Examples:
         """Return the batch's first images: some raw, some with a wrong key, some nearly right."""
-        kinds = [unchanged, keying(guessed_key(random), self.scheme, self.shape)]
+        kinds: list[Transform] = [unchanged, keying(guessed_key(random), self.scheme, self.shape)]
         if isinstance(self.true, Shuffle):
             misses = (_near_miss, _misordered, _blurred)
             kinds += [miss(self.true, random) for miss in misses]

@@ -14,7 +14,7 @@ from processing.lock.scoring import accuracy, logits
 FIRST_IMAGES, SECOND_IMAGES = 50, 1_000  # of the thief's own, in the two rounds
 SECOND_SHARE, FINAL_SHARE = 0.02, 0.001  # of the keys
 FEWEST_KEPT = 3
-KEYS_AT_ONCE = 8
+IMAGES_AT_ONCE = 400
 
 
 def best_guess(
@@ -31,9 +31,10 @@ def best_guess(
     rounds = ((FIRST_IMAGES, SECOND_SHARE, 0.0, 0.6), (SECOND_IMAGES, FINAL_SHARE, 0.6, 0.3))
     for images, kept, start, span in rounds:
         sample, scores = known.sample(images, random), list[tuple[float, float]]()
-        for at in range(0, len(keys), KEYS_AT_ONCE):
+        together = max(1, IMAGES_AT_ONCE // len(sample))
+        for at in range(0, len(keys), together):
             tell(start + span * at / len(keys))
-            scores += _promise(network, scheme, keys[at : at + KEYS_AT_ONCE], sample)
+            scores += _promise(network, scheme, keys[at : at + together], sample)
         ranked = sorted(range(len(keys)), key=scores.__getitem__, reverse=True)
         keys = [keys[number] for number in ranked[: max(FEWEST_KEPT, round(count * kept))]]
     return max(accuracy(network, test, keying(key, scheme, test.shape)) for key in keys)

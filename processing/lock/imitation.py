@@ -28,7 +28,7 @@ class Imitation(nn.Module):
 class SoftShuffle(Imitation):
     """Each value is a blend of its block's values, with a sign from -1 to 1."""
 
-    rate = 0.05
+    rate = 0.02
 
     def __init__(self, scheme: str, shape: Shape) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class SoftShuffle(Imitation):
     def forward(self, images: Tensor) -> Tensor:
         last = images.permute(0, 2, 3, 1)
         blocks = last.flatten(1)[:, self.places].transpose(0, 1) * 2 - 1
-        blend = self.affinity
+        blend: Tensor = self.affinity
         for axis in (1, 2, 1, 2, 1):  # Sinkhorn's steps towards a permutation
             blend = blend.log_softmax(axis)
         mixed = blocks.float() @ blend.exp() * (3 * self.sign).tanh()

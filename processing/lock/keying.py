@@ -87,9 +87,9 @@ def keying(key: Key, scheme: str, shape: Shape) -> Keying:
         order, ranks = draws.argsort(kind="stable")
         return Shuffle(order, ranks % 2 == 1, blocks)
     weights = []
-    for number, size in enumerate(layer_sizes(scheme, shape)):
-        draws = np.frombuffer(key.stream(f"{scheme}/{number}", size[0] * size[1]), np.uint8)
-        weights.append((draws % 3 - 1.0).reshape(size))
+    for number, (inputs, outputs) in enumerate(layer_sizes(scheme, shape)):
+        draws = np.frombuffer(key.stream(f"{scheme}/{number}", inputs * outputs), np.uint8)
+        weights.append((draws % 3 - 1.0).reshape(inputs, outputs))
     return Perturbation(weights, scheme == "spatial")
 
 

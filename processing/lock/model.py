@@ -44,8 +44,10 @@ class LockedModel:
             )
         if network is None:
             network = networks.build(card.network, card.shape, len(card.classes))
+        else:
+            network = networks.Adopted(network)
         try:
-            networks.placed(network).load_state_dict(safetensors.torch.load(weights))
+            network.load_state_dict(safetensors.torch.load(weights))
         except (RuntimeError, safetensors.SafetensorError):
             raise BadInput(f"The weights in {source.name} do not fit the network.") from None
         return cls(network.eval(), card, key)

@@ -19,11 +19,19 @@ def build(name: str, shape: Shape, classes: int) -> nn.Module:
     body = nn.Sequential(Centred(), *layers)
     with torch.no_grad():
         features = body.eval()(torch.zeros(1, shape[2], *shape[:2])).shape[1]
-    return placed(nn.Sequential(*body, nn.Linear(features, classes)).train())
-
-
-def placed(network: nn.Module) -> nn.Module:
+    network = nn.Sequential(*body, nn.Linear(features, classes)).train()
     return network.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+class Adopted(nn.Module):
+    """Someone's own network. It gets torch's usual memory layout, which its `view` may need."""
+
+    def __init__(self, own: nn.Module) -> None:
+        super().__init__()
+        self.own = own.to(device())
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.own(images.clone(memory_format=torch.contiguous_format))
 
 
 class Centred(nn.Module):

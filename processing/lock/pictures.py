@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 import numpy as np
@@ -53,7 +53,8 @@ def found_in(sources: Sequence[Source], skipped: Skipped) -> Iterator[list[Pictu
         for source in sources:
             name = PurePosixPath(PurePosixPath(source.name).name.lstrip("."))
             if not collection.is_collection(source):
-                pictures.append(Picture(name, partial(_decoded, partial(source.path.open, "rb"))))
+                opener = collection.Member.of_file(source.path, Path(name)).open
+                pictures.append(Picture(name, partial(_decoded, opener)))
                 continue
             files = stack.enter_context(collection.opened(source))
             top = PurePosixPath(name.stem if len(sources) > 1 else "")

@@ -25,7 +25,7 @@ from processing.lock.training import Trainer, within
 from processing.tools import Progress, Report
 
 SAVE_EVERY_S = 20
-CURVE_POINTS = 20
+CURVE_POINTS = 20  # at least, and one an epoch
 CURVE_IMAGES = 1_000
 
 
@@ -55,7 +55,7 @@ class ResumableTraining:
         decoys = Decoys(self._key, self._card.scheme, self._course.examples.images)
         trainer, steps = self._trainer(self._card.network, decoys), self._course.steps
         for step in self._steps("locked", trainer, start, end):
-            if step * CURVE_POINTS // steps > len(self._curve):
+            if step * max(CURVE_POINTS, self._course.epochs) // steps > len(self._curve):
                 point = {
                     "epoch": round(step / steps * self._course.epochs, 2),
                     "key": accuracy(trainer.network, self._watched, decoys.true),

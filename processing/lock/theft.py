@@ -19,7 +19,7 @@ from processing.models.device import device
 
 LABELS = 100
 SEARCH_STEPS = 600
-LOUDNESS_WEIGHTS = (0.0, 0.3)  # a search also looks for inputs that wake the last hidden layer
+LOUDNESS_WEIGHTS = (0.1, 0.3)  # a search also looks for inputs that wake the last hidden layer
 TUNING_EPOCHS = 6  # of 50 batches
 TUNING_RATES = (5e-4, 2e-3)
 

@@ -84,5 +84,5 @@ def table_text(result: Result) -> str:
 
 def predictions_text(result: Result) -> str:
     rows = result.private_report["predictions"]
-    lines = ["{name}: {key[class]} ({key[confidence]:.0%})".format(**row) for row in rows]
+    lines = ["{}: {class} ({confidence:.0%})".format(row["name"], **row["key"]) for row in rows]
     return "\n".join([*lines, result.summary])

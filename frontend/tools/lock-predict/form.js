@@ -36,4 +36,3 @@ take.addEventListener("click", () => {
   show(null);
 });
 close.addEventListener("click", () => show(null));
-open.disabled = false;

@@ -32,4 +32,3 @@ form.addEventListener("sample-ready", (event) => {
   part("[role=status]").textContent = "The sample is ready. Save the key, then press Start.";
   save.focus();
 });
-save.disabled = false;

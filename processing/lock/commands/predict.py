@@ -23,6 +23,7 @@ from processing.tools import Inputs, Progress, Report, Result, ResultFile
 
 ANSWERS_FILE = "answers.csv"
 CAMERAS = {"key": "With the key", "no_key": "With no key", "wrong_key": "With a wrong key"}
+GUESSING_MARGIN = 0.05  # an answer this near to chance is shown as no answer
 AT_ONCE = 256
 SHOWN = 8  # pictures whose report holds what the model saw
 
@@ -46,7 +47,8 @@ def run(inputs: Inputs, options: PredictOptions, folder: Path, progress: Progres
             for number, (name, _) in enumerate(batch):
                 rows.append({"name": name} | {item: answers[item][number] for item in cameras})
                 if len(previews) < SHOWN:
-                    previews.append(_preview(rows[-1], {item: seen[item][number] for item in seen}))
+                    views = {camera: seen[camera][number] for camera in cameras}
+                    previews.append(_preview(rows[-1], views, len(card.classes)))
     _write_csv(rows, folder / ANSWERS_FILE)
     return Result(
         f"Classified {wording.counted(len(rows), 'image')}.{skipped.sentence()}",
@@ -76,9 +78,10 @@ def _answers(model: LockedModel, images: np.ndarray) -> list[Report]:
     ]
 
 
-def _preview(row: Report, seen: dict[str, np.ndarray]) -> Report:
+def _preview(row: Report, seen: dict[str, np.ndarray], classes: int) -> Report:
     cameras = [
         {"label": CAMERAS[camera], "picture": _data_url(image_of(pixels)), **row[camera]}
+        | {"guessing": row[camera]["confidence"] < 1 / classes + GUESSING_MARGIN}
         for camera, pixels in seen.items()
     ]
     return {"name": row["name"], "cameras": cameras}

@@ -57,7 +57,10 @@ def run(inputs: Inputs, options: TrainOptions, folder: Path, progress: Progress)
     failed = checked.verdict is Verdict.NOT_PROTECTED
     if failed and not options.keep_unprotected:
         return Result(summary, report, verdict=checked.verdict)
-    files = (ResultFile(folder / MODEL_FILE, reusable_as="model"), ResultFile(folder / REPORT_FILE))
+    files = (
+        ResultFile(folder / MODEL_FILE, reusable_as="model", shareable=True),
+        ResultFile(folder / REPORT_FILE),
+    )
     result = Result(summary, report, files, checked.verdict, delivered_anyway=failed)
     model.save(folder / MODEL_FILE)
     (folder / REPORT_FILE).write_text(json.dumps({"version": 1} | result.public_report, indent=1))

@@ -26,7 +26,7 @@ def names(folder):
 
 
 def test_a_killed_training_is_finished_by_the_same_command(lock, shapes, tmp_path):
-    arguments = ["train", shapes, "--out", "model", "--key", "my.key", "--quick", "--json"]
+    arguments = ["train", shapes, "--out", "model", "--key", "my.key", "--epochs", "1", "--json"]
     arguments += ["--no-baseline", "--guesses", "5", "--keep-unprotected"]
     with subprocess.Popen([*AISAFE, "lock", *arguments], cwd=tmp_path, env=ONE_THREAD) as first:
         eventually(lambda: list(tmp_path.glob(".aisafe-unfinished-model/checkpoint")))

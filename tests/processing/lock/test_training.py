@@ -24,6 +24,18 @@ class Crash(Exception):
     pass
 
 
+class Own(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.filters = nn.Conv2d(1, 8, 2, 2)
+        self.head = nn.Sequential(
+            nn.Linear(8 * 14 * 14, 64), nn.BatchNorm1d(64), nn.ReLU(), nn.Linear(64, 4)
+        )
+
+    def forward(self, images):
+        return self.head(self.filters(images).view(len(images), -1))
+
+
 def weights(folder):
     return LockedModel.load(folder, KEY).network.state_dict()
 
@@ -152,24 +164,19 @@ def test_an_attack_refuses_other_classes(trained, tmp_path):
 
 
 def test_a_network_of_ones_own_is_locked_sealed_and_opened(shapes, tmp_path):
-    def own():
-        return nn.Sequential(
-            nn.Flatten(), nn.Linear(784, 64), nn.BatchNorm1d(64), nn.ReLU(), nn.Linear(64, 4)
-        )
-
     def loader(examples: Examples):
         images = torch.tensor(examples.images).permute(0, 3, 1, 2) / 255
         return DataLoader(TensorDataset(images, torch.tensor(examples.labels)), 32, shuffle=True)
 
     data = read_dataset(Source(shapes, "shapes"), no_progress)
     with seeded(0):
-        model = custom.train_locked(own(), loader(data.train), KEY, epochs=40, classes=data.classes)
+        model = custom.train_locked(Own(), loader(data.train), KEY, epochs=40, classes=data.classes)
         checked = custom.check(model, loader(data.test), guesses=5)
     assert checked.accuracy["key"] > 0.85 and checked.accuracy["no_key"] < 0.5
     model.save(tmp_path / "own.lock")
-    opened = LockedModel.load(tmp_path / "own.lock", KEY, own())
+    opened = LockedModel.load(tmp_path / "own.lock", KEY, Own())
     assert accuracy(opened.network, data.test, opened.keyed) == checked.accuracy["key"]
     with pytest.raises(BadInput, match="network of your own"):
         LockedModel.load(tmp_path / "own.lock", KEY)
     with pytest.raises(BadInput, match="from 0 to 1"):
-        custom.train_locked(own(), [(torch.full((4, 1, 28, 28), -1.0), torch.zeros(4))], KEY)
+        custom.train_locked(Own(), [(torch.full((4, 1, 28, 28), -1.0), torch.zeros(4))], KEY)

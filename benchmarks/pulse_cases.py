@@ -63,6 +63,14 @@ class Bench:
         samples = np.array(list(map(self.grid.sample, pictures, boxes * scale)))
         return Clip(pictures, boxes * scale, self.grid.skin_weights(samples))
 
+    def cropped(self, clip: Clip, side_px: int) -> Clip:
+        """Cut out a square around the face."""
+        centre = clip.boxes[0, :2] + clip.boxes[0, 2:] / 2
+        room = np.array(clip.pictures[0].shape[1::-1]) - side_px
+        left, top = np.clip(centre - side_px / 2, 0, room).astype(int)
+        pictures = [picture[top:, left:][:side_px, :side_px] for picture in clip.pictures]
+        return replace(clip, pictures=pictures, boxes=clip.boxes - (left, top, 0, 0))
+
     def retoned(self, clip: Clip, tone: Sequence[float]) -> Clip:
         """Bring everything of the cheeks' hue to `tone`, keeping its shading."""
         sample = self.grid.sample(clip.pictures[0], clip.boxes[0])

@@ -2,7 +2,7 @@
 
     .venv/bin/python -m benchmarks.pulse_hard SHARED TRIAL [--rounds N]
 
-SHARED holds `samples/videos` and the judge's `tools`. The sharing trial needs ffmpeg.
+SHARED holds `samples/videos` and the judge's `tools`. Some trials need ffmpeg.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter, defaultdict
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -20,6 +21,7 @@ import cv2
 import numpy as np
 from scipy import signal
 
+from benchmarks.pulse import FFMPEG
 from benchmarks.pulse_cases import RATE, Bench, leaks, pooled, steady, true_rates
 from processing.media.painting import Painter
 from processing.pulse.cancelling import Canceller
@@ -142,6 +144,29 @@ def hands(bench: Bench, rounds: int) -> None:
     print(f"hands and arms: leak {pooled(edits)}")
 
 
+def grid(bench: Bench, rounds: int) -> None:
+    """A call of nine at 1280×720, each with a pulse of their own."""
+    clips, edits, found = [bench.clip(name, 240) for name in CLIPS], [], []
+    clips = [bench.cropped(clip, 240) for clip in islice(cycle(clips), 9)]
+    places = [(92 + 426 * (tile % 3), 240 * (tile // 3)) for tile in range(9)]
+    layout = "|".join(f"{left}_{top}" for left, top in places)
+    lossless = ["-c:v", "libx264", "-qp", "0", "-preset", "ultrafast"]
+    call, tile = bench.scratch / "call.mp4", bench.scratch / "tile.mp4"
+    for _ in range(rounds):
+        cases = [bench.implant(clip, steady(bench.random.uniform(70, 110))) for clip in clips]
+        inputs = [part for case in cases for part in ("-i", case.video)]
+        stack = f"xstack=9:layout={layout}:fill=black,pad=1280:720"
+        subprocess.run([*FFMPEG, *inputs, "-filter_complex", stack, *lossless, call], check=True)
+        edited, result = bench.edit(call, no_check=True)
+        found.append(len(result.report["faces"]))
+        for case, (left, top) in zip(cases, places, strict=True):
+            crop = f"crop=240:240:{left}:{top}"
+            subprocess.run([*FFMPEG, "-i", edited, "-vf", crop, *lossless, tile], check=True)
+            before, after = (bench.readings(bench.traces(case, v)) for v in (case.video, tile))
+            edits.append(leaks(case, before, after))
+    print(f"faces found {found}; leak {pooled(edits)}")
+
+
 def sharing(bench: Bench, rounds: int) -> None:
     leaked, on_target = defaultdict(list), defaultdict(list)
     modes = {
@@ -157,10 +182,7 @@ def sharing(bench: Bench, rounds: int) -> None:
                 edited, _ = bench.edit(case.video, no_check=True, **options)
                 for site, flags in SITES.items():
                     shared = bench.scratch / "shared.mkv"
-                    subprocess.run(
-                        ["ffmpeg", "-v", "error", "-y", "-i", edited, *flags.split(), shared],
-                        check=True,
-                    )
+                    subprocess.run([*FFMPEG, "-i", edited, *flags.split(), shared], check=True)
                     after = bench.readings(bench.traces(case, shared))
                     leaked[mode, site].append(leaks(case, before, after))
                     faces = [
@@ -275,7 +297,7 @@ def _rate(bench: Bench, wave: np.ndarray) -> float:
 
 def main() -> None:
     trials = {
-        trial.__name__: trial for trial in (tones, rhythms, hands, sharing, long, nod, checks)
+        trial.__name__: trial for trial in (tones, rhythms, hands, grid, sharing, long, nod, checks)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)

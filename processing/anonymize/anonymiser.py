@@ -1,7 +1,7 @@
 """The anonymiser's `VideoFilter`."""
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from processing.anonymize import neutral
 from processing.anonymize.following import LOOK_AHEAD_S, Follower, Placed
+from processing.anonymize.leaving import Leaving
 from processing.anonymize.stand_in import Drawing, StandIn, Style
 from processing.anonymize.warp import Warps
 from processing.media import patches
@@ -22,12 +23,12 @@ _BACKDROP = (112, 120, 128, 1)  # RGB, and a 1 for the affine map
 class Anonymiser:
     look_ahead_s = LOOK_AHEAD_S
 
-    def __init__(self, style: Style, followers: Sequence[Follower], leave: Collection[int]) -> None:
+    def __init__(self, style: Style, followers: Sequence[Follower], leaving: Leaving) -> None:
         threadpool_limits(1, "blas")  # its idle threads spin, and take a core from the codecs
         self.recorder = Recorder()
         self.doubtful: list[list[int]] = []  # the first and last frame of each stretch
         self._frames = 0
-        self._style, self._followers, self._leave = style, followers, leave
+        self._style, self._followers, self._leaving = style, followers, leaving
         self._pending: deque[list[list[Placed]]] = deque()
         self._stand_ins: dict[object, StandIn] = {}
         self._warps = Warps(style.warp_amount)
@@ -46,8 +47,9 @@ class Anonymiser:
         drawings = [self._stand_ins[face.track].draw(face, before, now) for face in faces]
         numbered = [(drawing.area, drawing.cover) for drawing in drawings if drawing.area]
         self.recorder.add(frame.time_s, [area for area, _ in numbered], [c for _, c in numbered])
-        left = [d for d, face in zip(drawings, faces, strict=True) if face.number in self._leave]
-        drawn = [d for d, f in zip(drawings, faces, strict=True) if f.number not in self._leave]
+        left = [face for face in faces if self._leaving.spares(face, frame.time_s)]
+        spared = {face.track for face in left}
+        drawn = [d for d, face in zip(drawings, faces, strict=True) if face.track not in spared]
         return self._painted(frame, left, drawn)
 
     def _count(self, doubtful: bool) -> None:
@@ -64,13 +66,13 @@ class Anonymiser:
         for face in (face for face in reversed(faces) if face.track not in self._stand_ins):
             self._stand_ins[face.track] = StandIn(self._style, self._warps.take(face.pose))
 
-    def _painted(self, frame: Frame, left: list[Drawing], drawn: list[Drawing]) -> Frame:
+    def _painted(self, frame: Frame, left: list[Placed], drawn: list[Drawing]) -> Frame:
         painted, total = frame.blank(), self._style.strength == "total"
         grounds = (frame.rgb_to_yuv @ _BACKDROP).round().astype(np.uint8) if total else frame.planes
         for plane, ground in zip(painted.planes, grounds, strict=True):
             plane[:] = ground
-        for drawing in left if total else ():
-            patches.restore(painted, frame, drawing.view, neutral.FACE)
+        for face in left if total else ():
+            patches.restore(painted, frame, face.pose.to_picture(neutral.ZOOM), neutral.FACE)
         opacity = neutral.HEAD_AND_NECK if total else neutral.FACE
         boxes = np.array([patches.lay_over(painted, d.view, d.rgb, opacity) for d in drawn])
         if not (drawn and self._style.keeps_pulse):

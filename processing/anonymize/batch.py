@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from processing.anonymize import tables
+from processing.anonymize.outcome import describe_options, result_of
 from processing.anonymize.recordings import Recording, recordings_in
 from processing.anonymize.tool import USUAL_FPS, Options
 from processing.anonymize.video import anonymize_video
-from processing.anonymize.wording import describe_options, result_of
 from processing.errors import BadInput
 from processing.media import collection
 from processing.media.collection import Member

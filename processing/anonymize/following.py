@@ -2,8 +2,8 @@
 
 Optical flow carries each face, and the mesh pins it down where it is large enough. A sighting
 mends the frames since the last one, and a new face is followed backwards. Unlike the pulse guard's
-tracker, this never takes a returning face for an earlier one: a face that is to be left alone
-must not pass its number on.
+tracker, this gives a new number after a cut, a meeting or a long absence, so that a face that is to
+be left alone does not pass that on.
 """
 
 import math
@@ -91,6 +91,12 @@ class _Moment:
         self._levels = [luma]
         self.thumbnail = self.level(max(round(math.log2(max(luma.shape) / 100)), 0))
 
+    def compact(self) -> None:
+        """Keep less, now that it serves only to follow a new face backwards."""
+        if max(self._levels[0].shape) > _LONGEST_PX // 2:
+            self.level(1)
+            self._levels, self._shrink = self._levels[1:], 2 * self._shrink
+
     def level(self, halvings: int) -> np.ndarray:
         while len(self._levels) <= halvings:
             self._levels.append(halved(self._levels[-1]))
@@ -101,35 +107,46 @@ class _Moment:
 
 
 class Follower:
-    def __init__(self, search: Search, first_number: int = 1) -> None:
-        self._search, self._numbers = search, count(first_number)
+    def __init__(
+        self, search: Search, first_number: int = 1, least_hold_s: float = _HOLD_S[0]
+    ) -> None:
+        self._search, self._numbers, self._least_hold_s = search, count(first_number), least_hold_s
         self._tracks: list[_Track] = []
         self._shot: deque[_Moment] = deque()  # its latest frames
+        self._latest: Frame
 
     def observe(self, frame: Frame) -> list[Placed]:
         """Return the frame's faces. The list is final `LOOK_AHEAD_S` of video later."""
         now = _Moment(frame)
         cut = not self._shot or is_cut(self._shot[-1].thumbnail, now.thumbnail)
-        self._tracks = [track for track in self._tracks if _is_held(track, frame)]
+        if cut and len(self._shot) > 1:  # someone may have come in since the last search
+            self._look(self._latest, self._shot.pop(), thorough=True)
+        self._tracks = [t for t in self._tracks if _is_held(t, frame, self._least_hold_s)]
         for track in self._tracks:
             _carry(track, self._shot[-1], now, cut)
         if cut:
             self._shot.clear()
         for track in (track for track in self._tracks if not track.now.meshed):
             self._pin(track, frame)
+        self._look(frame, now, thorough=cut or frame.is_last)
+        self._latest = frame
+        if len(self._shot) > 2:
+            self._shot[-3].compact()
+        while len(self._shot) > 2 and now.time_s - self._shot[0].time_s > LOOK_AHEAD_S:
+            self._shot.popleft()
+        return now.faces
+
+    def _look(self, frame: Frame, now: _Moment, thorough: bool) -> None:
         busy = any(not track.now.meshed for track in self._tracks)
         matched: list[_Track] = []
-        for sighting in self._search(frame, cut, busy):
+        for sighting in self._search(frame, thorough, busy):
             self._match(sighting, frame, now, matched)
         self._merge(now.time_s)
         for track in self._tracks:
             if track.now.number is None and not track.now.unseen_s:
                 track.now.number = next(self._numbers)
-            now.faces.append(track.now)
+        now.faces[:] = [track.now for track in self._tracks]
         self._shot.append(now)
-        while len(self._shot) > 2 and now.time_s - self._shot[0].time_s > LOOK_AHEAD_S:
-            self._shot.popleft()
-        return now.faces
 
     def _pin(self, track: _Track, frame: Frame) -> None:
         face = track.now
@@ -237,8 +254,8 @@ def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
             track.born_s = track.seen_s = before.time_s
 
 
-def _is_held(track: _Track, frame: Frame) -> bool:
-    patience_s = min(max((track.seen_s - track.born_s) / 2, _HOLD_S[0]), _HOLD_S[1])
+def _is_held(track: _Track, frame: Frame, least_s: float) -> bool:
+    patience_s = min(max((track.seen_s - track.born_s) / 2, least_s), _HOLD_S[1])
     pose, (width, height) = track.now.pose, frame.size
     x, y, size = pose.centre.real, pose.centre.imag, abs(pose.axis)
     inside = max(-x, x - width, -y, y - height) < 0.6 * size and 4 < size < 3 * max(frame.size)

@@ -1,19 +1,20 @@
 """Reads the finished video beside its original, for faces that were missed or that still match."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from processing.anonymize.matching import Matches, compare
-from processing.anonymize.missed import Miss, MissFinder
+from processing.anonymize.leaving import Stranger
+from processing.anonymize.matching import Matches, embed
+from processing.anonymize.missed import Miss, MissFinder, is_unchanged
 from processing.errors import MissingModel
 from processing.faces import recognition
 from processing.faces.alignment import landmark_model
 from processing.faces.pose import Pose
-from processing.media.frame import Frame
+from processing.media.frame import Frame, marking_last
 from processing.media.miniature import shrink_of
 from processing.media.reader import VideoReader
 from processing.pulse.traces import Trace
@@ -24,50 +25,62 @@ SMALLEST_PX = 40  # recognisers tell little from less
 _MOST_COMPARED = 60  # frames of one face
 
 
-@dataclass
 class IdentityCheck:
-    frames: int = 0  # that were looked at
-    misses: list[Miss] = field(default_factory=list)
-    matches: dict[int, list[Matches]] = field(default_factory=dict)  # by face
-    no_recogniser: str = ""  # why none could be loaded
+    def __init__(self, traces: Sequence[Trace], leave: Collection[int]) -> None:
+        self.frames = 0  # that were looked at
+        self.misses: list[Miss] = []
+        self.strangers: list[Stranger] = []
+        self.matches: dict[int, list[Matches]] = {}  # by face
+        self.no_recogniser = ""  # why none could be loaded
+        self.first_looks: dict[int, list[np.ndarray]] = {}  # of the faces that are left alone
+        self._traces, self._leave, self._finder = traces, leave, MissFinder()
+        self._compared_s: defaultdict[int, float] = defaultdict(lambda: -math.inf)
+        try:
+            landmark_model()
+            self._recognisers = recognition.installed()
+        except MissingModel as error:
+            self._recognisers, self.no_recogniser = [], str(error)
 
+    def read(
+        self, video: Source, result: Source, shift: float, progress: Callable[[float], None]
+    ) -> None:
+        """`shift`, 0 to 1, moves the steps, so that an attempt is not judged where it was mended."""
+        due_s = -math.inf
+        # On single faces, torch's threads mostly spin as they wait.
+        with threadpool_limits(1), VideoReader(video) as before, VideoReader(result) as after:
+            pairs = zip(marking_last(before.frames()), after.frames(), strict=True)
+            for number, (old, new) in enumerate(pairs):
+                if old.time_s >= due_s or old.is_last:
+                    due_s = old.time_s + EVERY_S * (1 if number else 1 - shift)
+                    self._look(number, old, new)
+                    progress(before.share_at(old.time_s))
 
-def check_identity(
-    video: Source,
-    result: Source,
-    traces: Sequence[Trace],
-    leave: Collection[int],
-    progress: Callable[[float], None],
-) -> IdentityCheck:
-    check, finder, looked_s = IdentityCheck(), MissFinder(), -math.inf
-    try:
-        landmark_model()
-        recognisers = recognition.installed()
-    except MissingModel as error:
-        recognisers, check.no_recogniser = [], str(error)
-    compared_s: dict[int, float] = {}
-    # On single faces, torch's threads mostly spin as they wait.
-    with threadpool_limits(1), VideoReader(video) as before, VideoReader(result) as after:
-        for number, pair in enumerate(zip(before.frames(), after.frames(), strict=True)):
-            time_s = pair[0].time_s
-            if time_s - looked_s < EVERY_S:
-                continue
-            looked_s, check.frames = time_s, check.frames + 1
-            here = [(t, pose) for t in traces if (pose := _pose_in(t, number, pair[0]))]
-            check.misses += finder.look(*pair, [pose for t, pose in here if t.person in leave])
-            for trace, pose in here:
-                wait_s = np.ptp(trace.times_s[[0, -1]]) / _MOST_COMPARED
-                due = time_s - compared_s.get(trace.person, -math.inf) >= wait_s
-                if recognisers and due and trace.person not in leave and _is_large(pose):
-                    compared_s[trace.person] = time_s
-                    fresh = [Matches(recogniser) for recogniser in recognisers]
-                    compare(*pair, pose, check.matches.setdefault(trace.person, fresh))
-            progress(before.share_at(time_s))
-    return check
+    def _look(self, number: int, old: Frame, new: Frame) -> None:
+        self.frames += 1
+        here = [(trace, pose) for trace in self._traces if (pose := _pose_in(trace, number, old))]
+        self.misses += self._finder.look(old, new, [p for t, p in here if t.person in self._leave])
+        for trace, pose in here:
+            if self._recognisers and abs(pose.axis) >= SMALLEST_PX:
+                (self._watch if trace.person in self._leave else self._compare)(
+                    trace, pose, old, new
+                )
 
+    def _compare(self, trace: Trace, pose: Pose, old: Frame, new: Frame) -> None:
+        if old.time_s - self._compared_s[trace.person] < trace.length_s / _MOST_COMPARED:
+            return
+        self._compared_s[trace.person] = old.time_s
+        tallies = self.matches.setdefault(trace.person, list(map(Matches, self._recognisers)))
+        vectors = (embed(frame, pose, self._recognisers) for frame in (old, new))
+        for tally, original, result in zip(tallies, *vectors, strict=True):
+            tally.add(original, result)
 
-def _is_large(pose: Pose) -> bool:
-    return abs(pose.axis) >= SMALLEST_PX
+    def _watch(self, trace: Trace, pose: Pose, old: Frame, new: Frame) -> None:
+        """A dissolve, or someone stepping in front, can hand a face's number to another."""
+        now = embed(old, pose, self._recognisers)
+        first = self.first_looks.setdefault(trace.person, now)
+        pairs = zip(self._recognisers, first, now, strict=True)
+        if any(a @ b < judge.threshold for judge, a, b in pairs) and is_unchanged(old, new, pose):
+            self.strangers.append(Stranger(trace.person, old.time_s))
 
 
 def _pose_in(trace: Trace, number: int, frame: Frame) -> Pose | None:

@@ -57,13 +57,9 @@ class Matches:
         }
 
 
-def compare(original: Frame, result: Frame, pose: Pose, tallies: Sequence[Matches]) -> None:
-    """Align the face at `pose` afresh in each frame, and add to each recogniser's tally."""
+def embed(frame: Frame, pose: Pose, recognisers: Sequence[Recogniser]) -> list[np.ndarray]:
+    """Align the face at `pose` afresh, and return each recogniser's vector for it."""
     view, side = mesh.view_of(pose.centre, pose.axis * _AROUND / mesh.MARGIN), mesh.SIDE_PX
-    face = Face(side / 2, side / 2, side / _AROUND, 0, 1)
-    seen = []
-    for frame in (original, result):
-        rgb = cv2.convertScaleAbs(np.maximum(cut_out(frame, view, (side, side)), 0))
-        seen.append((rgb, [align(rgb, face).pose]))
-    for tally in tallies:
-        tally.add(*(tally.recogniser.embed(rgb, poses)[0] for rgb, poses in seen))
+    rgb = cv2.convertScaleAbs(np.maximum(cut_out(frame, view, (side, side)), 0))
+    aligned = align(rgb, Face(side / 2, side / 2, side / _AROUND, 0, 1)).pose
+    return [recogniser.embed(rgb, [aligned])[0] for recogniser in recognisers]

@@ -11,7 +11,7 @@ import numpy as np
 from processing.anonymize.searching import Sighting
 from processing.faces.pose import Pose
 from processing.media.frame import Frame
-from processing.media.miniature import reduced
+from processing.media.miniature import halved, reduced
 from processing.media.patches import cut_out
 
 _SEARCH_PX = 1600  # dlib finds faces from 80 pixels, so a frame is enlarged to this, twice at most
@@ -29,23 +29,30 @@ class Miss:
 class MissFinder:
     def __init__(self) -> None:
         self._detector = dlib.get_frontal_face_detector()
+        self._looks = 0
 
     def look(self, original: Frame, result: Frame, allowed: Sequence[Pose]) -> list[Miss]:
         """Find the original's faces, and return those that are the same in the result."""
         grey = cv2.cvtColor(reduced(original, _SEARCH_PX), cv2.COLOR_RGB2GRAY)
         zoom = min(_SEARCH_PX / max(grey.shape), 2)
         grey = cv2.resize(grey, None, fx=zoom, fy=zoom)
-        boxes, *_ = self._detector.run(grey, 0, _STRICTNESS)
+        self._looks += 1
+        poses = self._faces(grey, 0) + [
+            p.scaled(2) for p in self._faces(halved(grey), 1 + self._looks % 3)
+        ]
         scale = max(original.size) / max(grey.shape)
-        poses = (
-            Pose(complex(box.center().x, box.center().y), box.width()).scaled(scale)
-            for box in boxes
-        )
         return [
             Miss(original.time_s, pose)
-            for pose in (pose.as_stored(original) for pose in poses)
+            for pose in (pose.scaled(scale).as_stored(original) for pose in poses)
             if is_unchanged(original, result, pose) and all(pose.apart(o) > 0.5 for o in allowed)
         ]
+
+    def _faces(self, grey: np.ndarray, quarter_turns: int) -> list[Pose]:
+        """Find the faces that are upright once the picture is turned anticlockwise so many times."""
+        turned = np.ascontiguousarray(np.rot90(grey, quarter_turns))
+        boxes, *_ = self._detector.run(turned, 0, _STRICTNESS)
+        poses = (Pose(complex(box.center().x, box.center().y), box.width()) for box in boxes)
+        return [pose.turned_back(grey.shape[::-1], quarter_turns) for pose in poses]
 
 
 def is_unchanged(original: Frame, result: Frame, pose: Pose) -> bool:
@@ -71,5 +78,5 @@ class Recalled:
         for miss in misses:
             self._by_time[miss.time_s].append(Sighting(miss.pose, 1.0, upright=True))
 
-    def __call__(self, frame: Frame, new_shot: bool, busy: bool) -> list[Sighting]:
+    def __call__(self, frame: Frame, thorough: bool, busy: bool) -> list[Sighting]:
         return self._by_time.get(frame.time_s, [])

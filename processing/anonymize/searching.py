@@ -35,21 +35,19 @@ class Sighting:
 class Searcher:
     def __init__(self) -> None:
         self._glanced_s = self._searched_s = -math.inf
-        self._searches = 0
 
-    def look(self, frame: Frame, new_shot: bool, busy: bool) -> list[Sighting]:
+    def look(self, frame: Frame, thorough: bool, busy: bool) -> list[Sighting]:
         """Return what was seen, the best guides first. Most frames are not looked at."""
         every_s = BUSY_EVERY_S if busy else GLANCE_EVERY_S
-        if not new_shot and frame.time_s - self._glanced_s < every_s:
+        if not thorough and frame.time_s - self._glanced_s < every_s:
             return []
         self._glanced_s = frame.time_s
-        due = new_shot or frame.time_s - self._searched_s >= SEARCH_EVERY_S
+        due = thorough or frame.time_s - self._searched_s >= SEARCH_EVERY_S
         glance = reduced(frame, _GLANCE_PX)
         faces = [*detection.near_faces(glance), *detection.far_faces(glance)]
         if due:
             self._searched_s = frame.time_s
-            self._searches += 1
-            for turns in (1, 2, 3) if new_shot else (1 + self._searches % 3,):
+            for turns in (1, 2, 3):
                 turned = detection.turned_faces(glance, turns)
                 faces += [face for face in turned if face.score >= _MIN_TURNED_SCORE]
         faces.sort(key=lambda face: -face.score)

@@ -42,7 +42,7 @@ class Options:
     lossless: bool = option(
         False,
         label="Encode without loss",
-        help="Many times the size, and not every browser plays it.",
+        help="Exact for 8-bit 4:2:0 video. Many times the size, and not every browser plays it.",
     )
     keep_audio: bool = option(
         False, label="Keep the sound", help="A voice identifies its owner, so sound is dropped."
@@ -85,7 +85,7 @@ def _inspect(inputs: Inputs) -> Report:
 
 
 def _describe(result: Result) -> str:
-    from processing.anonymize.wording import for_terminal
+    from processing.anonymize.terminal import for_terminal
 
     return for_terminal(result)
 

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -49,14 +50,18 @@ class Pose:
         """Return the same place in a picture `factor` times as large."""
         return Pose(self.centre * factor, self.axis * factor)
 
+    def turned_back(self, size: Sequence[int], quarter_turns: int) -> "Pose":
+        """Undo anticlockwise turns of a picture whose width and height were `size`."""
+        turned, turn = size[:: -1 if quarter_turns % 2 else 1], 1j**quarter_turns
+        centre = (self.centre - complex(*turned) / 2) * turn + complex(*size) / 2
+        return Pose(centre, self.axis * turn)
+
     def as_stored(self, frame: Frame) -> "Pose":
         """Turn a pose in the upright frame into one in its planes."""
-        stored, upright, turn = _centres(frame)
-        return Pose((self.centre - upright) * turn + stored, self.axis * turn)
+        return self.turned_back(frame.size, frame.quarter_turns)
 
     def as_upright(self, frame: Frame) -> "Pose":
-        stored, upright, turn = _centres(frame)
-        return Pose((self.centre - stored) / turn + upright, self.axis / turn)
+        return self.turned_back(frame.upright_size, -frame.quarter_turns)
 
     def to_picture(self, zoom: float = 1, shrink: float = 1) -> np.ndarray:
         """Map pixels of a patch enlarged by `zoom` to those of a miniature reduced by `shrink`."""
@@ -88,9 +93,3 @@ class Pose:
         if area.size:
             matrix[:, 2] -= left, top
             area += cv2.warpAffine(patch, matrix, area.shape[1::-1])
-
-
-def _centres(frame: Frame) -> tuple[complex, complex, complex]:
-    """Return the centres of the stored and the upright frame, and the turn between them."""
-    upright = frame.size[:: -1 if frame.quarter_turns % 2 else 1]
-    return complex(*frame.size) / 2, complex(*upright) / 2, 1j**frame.quarter_turns

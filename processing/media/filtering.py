@@ -9,13 +9,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
-from processing.media.frame import Frame
+from processing.media.frame import Frame, marking_last
 from processing.media.reader import VideoReader
 from processing.media.writer import USUAL, Encoding, VideoWriter
 from processing.tools import Report, Source
 
 _HELD_BYTES = 78 * 2**20  # a little over `_LEAST_AHEAD_S` of 1080p
 _LEAST_AHEAD_S = 0.8  # about a heartbeat
+_SPARE_ROOM = 4
 
 
 class VideoFilter(Protocol):
@@ -74,7 +75,9 @@ def filter_video(
 ) -> Written:
     """Write `source` through the filter, with its sound and timestamps."""
     with VideoReader(source) as reader, VideoWriter(target, reader, encoding) as writer:
-        observed = _observed(reader, reader.frames(writer.add_sound), video_filter, source)
+        observed = _observed(
+            reader, marking_last(reader.frames(writer.add_sound)), video_filter, source
+        )
         start_s = None
         with closing(observed):
             for frame in observed:
@@ -84,7 +87,9 @@ def filter_video(
         notes = writer.sound.notes
         if reader.first_picture.width % 2 or reader.first_picture.height % 2:
             notes.append("Browsers need even sides, so one line of pixels was repeated.")
-    width, height = frame.size[:: -1 if frame.quarter_turns % 2 else 1]
+        if encoding.lossless and reader.first_picture.format.name not in ("yuv420p", "yuvj420p"):
+            notes.append("The frames were converted to 8-bit 4:2:0 before the lossless encode.")
+    width, height = frame.upright_size
     duration_s = frame.time_s + frame.duration_s - (start_s or 0)
     return Written(width, height, writer.frames, duration_s, reader.origin_s, tuple(notes))
 
@@ -104,6 +109,12 @@ def _observed(
     scout_s = 0 if room_s >= wanted_s else wanted_s if room_s >= _LEAST_AHEAD_S else math.inf
     held: deque[Frame] = deque()
     observed_s = -math.inf
+
+    def is_due(ahead_s: float) -> bool:
+        """A stretch that is faster than the video's average rate may overfill the room a little."""
+        spare = 1 if ahead_s >= _LEAST_AHEAD_S else _SPARE_ROOM
+        return ahead_s >= wanted_s or len(held) > spare * room
+
     with closing(_opening(source, scout_s)) as scout:
         for frame in frames:
             while observed_s <= frame.time_s + wanted_s and (ahead := next(scout, None)):
@@ -113,7 +124,7 @@ def _observed(
                 video_filter.observe(frame)
                 observed_s = frame.time_s
             held.append(frame)
-            while held and (observed_s - held[0].time_s >= wanted_s or len(held) > room):
+            while held and is_due(observed_s - held[0].time_s):
                 yield held.popleft()
     while held:
         yield held.popleft()
@@ -122,6 +133,6 @@ def _observed(
 def _opening(source: Source, length_s: float) -> Generator[Frame, None, None]:
     if length_s:
         with VideoReader(source) as reader:
-            frames = reader.frames()
+            frames = marking_last(reader.frames())
             yield (first := next(frames))
             yield from takewhile(lambda frame: frame.time_s - first.time_s < length_s, frames)

@@ -1,5 +1,6 @@
 """One picture of a video, in the 8-bit 4:2:0 planes that it is stored and sent in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -23,6 +24,7 @@ class Frame:
     matrix: int = UNTAGGED
     full_range: bool = False
     duration_s: float = 0.0  # 0 where it is not known
+    is_last: bool = False  # of its video, where `marking_last` has said so
     fine: tuple[int, int, int, int] | None = None  # left, top, right, bottom: to encode more finely
     canvas: np.ndarray | None = None  # from `blank`: the one block of memory that `planes` view
 
@@ -73,6 +75,10 @@ class Frame:
         return self.planes[0].shape[1], self.planes[0].shape[0]
 
     @property
+    def upright_size(self) -> tuple[int, int]:
+        return self.size[::-1] if self.quarter_turns % 2 else self.size
+
+    @property
     def rgb_to_yuv(self) -> np.ndarray:
         """The 3×4 affine map from RGB, 0 to 255, to this frame's stored values."""
         return _colour_maps(self.matrix, self.full_range)[0]
@@ -80,6 +86,14 @@ class Frame:
     @property
     def yuv_to_rgb(self) -> np.ndarray:
         return _colour_maps(self.matrix, self.full_range)[1]
+
+
+def marking_last(frames: Iterator[Frame]) -> Iterator[Frame]:
+    frame = next(frames)
+    for following in frames:
+        yield frame
+        frame = following
+    yield replace(frame, is_last=True)
 
 
 def planes_of(picture: av.VideoFrame) -> Planes:

@@ -39,6 +39,10 @@ class FaceCheck:
     after: Reading
     suspect: bool  # a leak is likely, if not sure, and worth another attempt
 
+    @property
+    def is_clean(self) -> bool:
+        return self.kept is not None and self.kept <= VOUCHED
+
 
 @dataclass(frozen=True)
 class _Kept:

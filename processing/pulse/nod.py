@@ -1,13 +1,12 @@
 """Each heartbeat also nods the head, by about a 2,000th of its size. This takes that out."""
 
 import math
-from collections import deque
 
 import numpy as np
 
 from processing.faces.pose import Pose
-from processing.pulse.cancelling import WINDOW_S
 from processing.pulse.cover import Tones
+from processing.pulse.history import History
 from processing.pulse.waveform import WaveformFilter
 
 # All lengths are in faces.
@@ -23,8 +22,7 @@ class Steadier:
     """Give it a face's motion as it is measured, and ask about moments in order."""
 
     def __init__(self) -> None:
-        self._times_s: deque[float] = deque()
-        self._places: deque[complex] = deque()
+        self._places = History(dtype=complex)
         self._filters: list[WaveformFilter] = []
         self._fitted_s = -math.inf
         self._stillness = 0.0
@@ -32,22 +30,17 @@ class Steadier:
         self._directions = np.exp(2j * np.pi * np.random.default_rng().random((2, 2)))
 
     def add(self, time_s: float, before: Pose, now: Pose) -> None:
-        last = self._places[-1] if self._places else 0
-        self._times_s.append(time_s)
-        self._places.append(last + (now.centre - before.centre) / abs(now.axis))
-        while time_s - self._times_s[0] > WINDOW_S:
-            self._times_s.popleft()
-            self._places.popleft()
+        self._places.add_step(time_s, (now.centre - before.centre) / abs(now.axis))
 
     def shift_at(self, time_s: float) -> complex:
         """Return how far to move the head, right and down, in faces."""
-        if not self._times_s or self._times_s[-1] - self._times_s[0] < _REFIT_S:
+        times_s, places = self._places.times_s, self._places.values
+        if self._places.span_s < _REFIT_S:
             return 0j
-        if self._times_s[-1] - self._fitted_s >= _REFIT_S:
-            self._fit()
+        if times_s[-1] - self._fitted_s >= _REFIT_S:
+            self._fit(times_s, places)
         if not self._stillness:
             return 0j
-        times_s, places = np.array(self._times_s), np.array(self._places)
         across, down = (
             wave.at(time_s, times_s, part).real.sum()
             for wave, part in zip(self._filters, (places.real, places.imag), strict=True)
@@ -57,8 +50,7 @@ class Steadier:
         decoy = complex(*(self._directions @ self._tones.at(time_s)).real)
         return self._stillness * (_DECOY * decoy - _GAIN * nod)
 
-    def _fit(self) -> None:
-        times_s, places = np.array(self._times_s), np.array(self._places)
+    def _fit(self, times_s: np.ndarray, places: np.ndarray) -> None:
         self._fitted_s = times_s[-1]
         moves = np.diff(places, prepend=places[0])
         self._filters = [

@@ -47,6 +47,10 @@ class Trace:
         return self.rows["time_s"]
 
     @property
+    def length_s(self) -> float:
+        return float(self.times_s[-1] - self.times_s[0])
+
+    @property
     def size(self) -> float:
         return float(np.median(abs(self.rows["pose"][:, 1])))
 

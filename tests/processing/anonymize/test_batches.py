@@ -9,8 +9,9 @@ import av
 import pytest
 from PIL import Image
 
+from processing.anonymize import batch
 from processing.errors import BadInput
-from processing.tools import Verdict
+from processing.tools import Result, Verdict
 from tests import videos
 from tests.aisafe_web.serving import AISAFE
 
@@ -104,3 +105,14 @@ def test_the_command_writes_the_old_names_beside_the_zip(clip, still, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert json.loads(done.stdout)["files"] == ["out.zip", "out-names.csv"]
     assert "video-001.mp4,alice.mp4" in (tmp_path / "out-names.csv").read_text()
+
+
+def test_the_new_names_are_in_a_random_order(anonymize, tmp_path, monkeypatch):
+    (folder := tmp_path / "set").mkdir()
+    for number in range(20):
+        (folder / f"{number:02}.mp4").touch()
+    monkeypatch.setattr(batch, "_pack", lambda *_: Result("Done.", {}, (), Verdict.UNVERIFIED))
+    order = [
+        row["original"] for row in anonymize(videos.source(folder)).private_report["names"].values()
+    ]
+    assert len(order) == 20 and order != sorted(order)

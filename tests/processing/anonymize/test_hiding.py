@@ -1,8 +1,11 @@
+import json
+
 import av
 import cv2
 import numpy as np
 import pytest
 from scipy import signal
+from skimage import data
 
 from processing.anonymize import anonymiser, identity_check, searching
 from processing.anonymize.preview import first_faces
@@ -37,7 +40,8 @@ def test_research_hides_the_face_and_keeps_its_pulse_in_step(anonymize, talker):
     assert lags[1] == max(lags) > 0.9
     assert result.report["pulses"][0]["rate_error_bpm"] <= 1
     assert "health data" in result.report["warning"]
-    assert "72" not in str(result.report["pulses"]) and "Jane" not in result.files[0].path.name
+    assert result.private_report["readings"][0]["before"]["bpm"] == pytest.approx(72, abs=1.5)
+    assert '"bpm"' not in json.dumps(result.public_report)
 
 
 def test_no_pulse_is_made_where_there_was_none(anonymize, clip):
@@ -113,6 +117,26 @@ def test_a_face_can_be_left_alone_but_not_whoever_takes_its_place(anonymize, cli
     assert max(likeness(next_shot[FEATURES], frame[FEATURES]) for frame in after[12:]) < 0.6
 
 
+def test_someone_who_fades_in_over_a_face_that_is_left_alone_is_hidden(anonymize, clip, still):
+    other = cv2.resize(data.lfw_subset()[1] * 255, (84, 92), interpolation=cv2.INTER_CUBIC)
+    stranger = still.copy()
+    stranger[70:162, 78:162] = other.clip(0, 255)[..., None] * (1, 0.8, 0.7)
+    shares = [0] * 10 + list(np.linspace(0, 1, 12)) + [1] * 20
+    video = clip(np.hstack([cv2.addWeighted(still, 1 - s, stranger, s, 0), still]) for s in shares)
+    after = frames_of(anonymize(video, leave=[1]))
+    assert max(likeness(stranger[FEATURES], frame[FEATURES]) for frame in after[22:]) < 0.6
+
+
+@pytest.mark.parametrize("turns", [0, 1, 2, 3])
+def test_a_face_that_comes_just_before_the_end_or_a_cut_is_hidden(anonymize, clip, still, turns):
+    alone = np.hstack([still, np.full_like(still, 128)])
+    joined = alone.copy()
+    joined[60:180, 300:420] = np.rot90(still[55:175, 60:180], turns)
+    video = clip([alone] * 9 + [joined] * 3 + [alone * 0] * 2 + [alone] * 2 + [joined] * 2)
+    after, part = frames_of(anonymize(video, no_check=True)), np.s_[90:150, 330:390]
+    assert max(likeness(joined[part], frame[part]) for frame in after[[9, 10, 11, 16, 17]]) < 0.6
+
+
 def test_no_face_gives_no_file(anonymize, clip, still):
     result = anonymize(clip([still[170:, 170:]] * 10), "person")
     assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
@@ -127,6 +151,7 @@ def test_a_face_that_the_search_misses_is_found_by_the_check_and_hidden(
     monkeypatch.setattr(searching.Searcher, "look", half_blind)
     result = anonymize(clip([np.hstack([still, still])] * 20))
     assert [face["face"] for face in result.report["faces"]] == [1, 2]
+    assert result.verdict is Verdict.UNVERIFIED and "missed at first" in result.summary
     assert max(likeness(still[FEATURES], f[:, 240:][FEATURES]) for f in frames_of(result)) < 0.6
 
 

@@ -115,6 +115,33 @@ def test_other_faces_are_protected_too(run, tmp_path, no_decoys, change):
     assert len(result.report["faces"]) == 1
 
 
+def test_everyone_in_a_call_is_cancelled_by_their_own_pulse(run, tmp_path, no_decoys):
+    rates = (58, 72, 90, 110)
+    tiles = zip(*(videos.pictures(bpm, 8, seed=bpm) for bpm in rates), strict=True)
+    grids = (np.vstack([np.hstack(four[:2]), np.hstack(four[2:])]) for four in tiles)
+    video = videos.write(tmp_path / "call.mp4", grids)
+    result = run(video, no_check=True)
+    assert len(result.report["faces"]) == 4
+    for bpm, (top, left) in zip(rates, np.ndindex(2, 2), strict=True):
+        cheeks = np.s_[240 * top + 100 : 240 * top + 135, 240 * left + 95 : 240 * left + 145]
+        assert share_left(video, result, bpm, cheeks) < 0.3
+
+
+def test_someone_who_comes_after_a_cut_and_a_change_of_size_is_cancelled(run, tmp_path, no_decoys):
+    wall = videos.write(tmp_path / "wall.mp4", iter(np.full((30, 480, 480, 3), 200, np.uint8)))
+    face = videos.write(tmp_path / "face.mp4", videos.pictures(72, 8, seed=1))
+    for part, start_s in ((wall, 0), (face, 1)):  # as a call's recorder does when the link slows
+        stream = part.path.with_suffix(".ts")
+        videos.ffmpeg("-i", part.path, "-c", "copy", "-output_ts_offset", start_s, stream)
+        with (tmp_path / "call.ts").open("ab") as whole:
+            whole.write(stream.read_bytes())
+    result = run(videos.source(tmp_path / "call.ts"))
+    before, after = videos.decoded(face.path), frames_of(result)
+    assert (result.verdict, after.shape) == (Verdict.PROTECTED, (270, 480, 480, 3))
+    was, now = (videos.amplitude(videos.hue_of(f), 72) for f in (before, after[30:, ::2, ::2]))
+    assert now / was < 0.3
+
+
 def test_a_racing_heart_is_followed_and_cancelled(run, tmp_path, no_decoys):
     def climbing(time_s):  # from 60 to 140 a minute
         return 2 * np.pi * (time_s + time_s**2 / 18)

@@ -77,9 +77,10 @@ function show(isReady) {
   part("preview").hidden = part("choices").hidden = part("choices").disabled = !isReady;
 }
 
-/** Show a problem with the file, and open the choice that it names as a flag. */
+/** Show a problem with the file, and open the choice that it names by its flag or its label. */
 export function raise(message) {
-  const named = READING.filter((name) => message.includes(`--${name.replace("_", "-")}`));
+  const callings = (name) => [`--${name.replace("_", "-")}`, `“${form.elements[name].labels[0].textContent}”`];
+  const named = READING.filter((name) => callings(name).some((calling) => message.includes(calling)));
   const place = part("problem");
   place.textContent = message.replaceAll(/ \(--[^)]*\)/g, "");
   place.hidden = !message;

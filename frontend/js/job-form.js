@@ -2,6 +2,7 @@
 
 import { post, preview } from "./api.js";
 import "./file-field.js";
+import { takeSampleRequest } from "./sample.js";
 
 class JobForm extends HTMLElement {
   connectedCallback() {
@@ -19,11 +20,11 @@ class JobForm extends HTMLElement {
     });
     addEventListener("pageshow", () => this.#applyConditions());
     this.#applyConditions();
-    this.#enableButtons(true);
-    if (sessionStorage.getItem("sample") === location.pathname) {
-      sessionStorage.removeItem("sample");
-      this.#trySample();
-    }
+    // Only then has the tool's own script run, which may have to fill the form in.
+    addEventListener("DOMContentLoaded", () => {
+      this.#enableButtons(true);
+      if (takeSampleRequest()) this.#trySample();
+    });
   }
 
   /** The <file-field> of one input. */

@@ -1,7 +1,5 @@
 // What every page does.
 
-import { takeSampleRequest } from "./sample.js";
-
 const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 for (const time of document.querySelectorAll("time[datetime]")) {
   time.textContent = local.format(new Date(time.dateTime));
@@ -21,5 +19,3 @@ menu.addEventListener("keydown", ({ key }) => {
   menu.open = false;
   menu.querySelector("summary").focus();
 });
-
-if (document.querySelector("job-form") && takeSampleRequest()) sessionStorage.setItem("sample", location.pathname);

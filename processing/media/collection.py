@@ -18,7 +18,8 @@ from processing.tools import Source
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}  # what file managers add, besides dot files
 # What zipfile raises for damage, which can also garble a name or put a member before the start.
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
-ENTRY_BYTES = 400  # ample for an entry in a ZIP's directory, with a long path
+_PIECE = 2**20
+_ENTRY_BYTES = 400  # ample for an entry in a ZIP's directory, with a long path
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,18 @@ class _Counting(io.BufferedReader):
         self._name, self.is_listed = source.name, False
 
     def read(self, size: int | None = -1) -> bytes:
-        if self.is_listed:
-            return super().read(size)
+        if not self.is_listed and size and size > _PIECE:
+            self._count(size)
+        return super().read(size)
+
+    def _count(self, size: int) -> None:
+        start, entries = self.tell(), 0
         most = 2 * limits.ARCHIVE_FILES  # folders are entries too
-        if (size or 0) <= most * ENTRY_BYTES:
-            content = super().read(size)
-            if len(content) < 2**17 or content.count(b"PK\x01\x02") <= most:
-                return content
-        raise _too_many(self._name)
+        for at in range(0, size, _PIECE):
+            entries += super().read(_PIECE).count(b"PK\x01\x02")
+            if entries > most or at > most * _ENTRY_BYTES:
+                raise _too_many(self._name)
+        self.seek(start)
 
 
 def _too_many(name: str) -> BadFile:

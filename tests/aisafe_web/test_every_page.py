@@ -3,10 +3,22 @@
 Each tool's own test does the same for its result.
 """
 
+import json
+from contextlib import contextmanager
+
+import pytest
 from playwright.sync_api import expect
 
 from processing.registry import TOOLS
 from tests.accessibility import faults
+from tests.aisafe_web.serving import Server
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Without WebRTC, which would send to every address that this machine has."""
+    with Server(tmp_path_factory.mktemp("pages") / "home", OPEN_SIGNUP="1", LIVE_WEBRTC="0") as it:
+        yield it
 
 
 def walk(page, addresses):
@@ -58,15 +70,41 @@ def test_the_api_reference_works_with_nothing_from_another_host(page, person, se
     assert all(url.startswith((server.url, "data:")) for url in asked)
 
 
-def test_the_live_sample_needs_no_camera(page, person):
-    page.get_by_role("link", name="Try a sample in Live camera").click()
-    expect(page.locator("#live-state")).to_have_text("Protecting")
-    page.get_by_role("button", name="Stop").click()
-    assert faults(page) == []
-
-
 def test_a_link_on_another_site_starts_no_sample(page, person):
     page.goto("/tools/pulse-read/?sample")  # with no referrer of ours
     expect(page.get_by_role("button", name="Start")).to_be_enabled()
     expect(page.locator("[data-status]")).to_be_empty()
     expect(page.locator(".chosen li")).to_have_count(0)
+
+
+@contextmanager
+def held_back(page, script):
+    """The script does not arrive until the block ends."""
+    held = []
+    page.route(f"**/{script}", lambda route: held.append(route))
+    yield
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    page.wait_for_load_state()
+
+
+def test_the_live_sample_needs_no_camera_and_keeps_a_choice_made_before_its_script(page, person):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    with held_back(page, "live/page.js"):
+        page.get_by_role("link", name="Try a sample in Live camera").click(no_wait_after=True)
+        page.get_by_label("Remove the pulse").check()
+    expect(page.locator("#live-state")).to_have_text("Protecting")
+    assert json.loads(sent[0]) == {"type": "start", "bpm": None}
+    page.get_by_role("button", name="Stop").click()
+    assert faults(page) == []
+
+
+def test_a_sample_waits_for_the_tools_own_script(page, person):
+    with held_back(page, "tools/audit/form.js"):
+        page.get_by_role("link", name="Try a sample in Fairness audit").click(no_wait_after=True)
+        page.wait_for_function("() => customElements.get('job-form') !== undefined")
+        assert "?sample" in page.url
+        expect(page.get_by_role("button", name="Start")).to_be_disabled()
+    expect(page.locator("[data-rule]")).to_contain_text("screening_score is at least 60")

@@ -59,7 +59,7 @@ def measure_video(clip: Path, folder: Path) -> None:
         for file in job["files"]:
             api.call("GET", file["url"])
         print(
-            f"{VIDEO_S} s of 720p, {job['verdict']}: {cpu_s(others) - before[0]:.1f} CPU seconds in "
+            f"{VIDEO_S} s of 720p, {job['verdict']}: {cpu_s(others) - before[0]:.1f} CPU s in "
             f"the worker, {cpu_s([web]) - before[1]:.2f} in the web process; MB in and out:",
             *(round(size / 1e6, 1) for size in sizes),
         )

@@ -84,9 +84,7 @@ def measure_jobs(api: Api, work: dict[str, Work]) -> dict:
         added_s = min(served) - min(direct)
         print(f"{name}: {min(direct):.2f} s in a warm process, {added_s:+.2f} s through the API")
         print(f"  before it starts and after it ends: {statistics.median(around):.2f} s")
-    print(
-        f"an idle worker starts a job in {statistics.median(waits):.3f} s, {max(waits):.3f} at worst"
-    )
+    print(f"an idle worker starts in {statistics.median(waits):.3f} s, {max(waits):.3f} at worst")
     return job
 
 
@@ -112,9 +110,7 @@ def measure_pages(site: Server | Fleet, api: Api, job: dict, other: Api, load: W
     times = [time_page(api, page, session) for _ in range(12) for page in pages]
     assert other.job(jobs[-1])["state"] == "queued", "The workers ran out of work."
     p95_ms = statistics.quantiles(times, n=20)[-1]
-    print(
-        f"{len(times)} pages beside busy workers: median {statistics.median(times):.0f} ms, p95 {p95_ms:.0f} ms"
-    )
+    print(f"{len(times)} pages beside busy workers: p95 {p95_ms:.0f} ms")
 
 
 def main() -> None:

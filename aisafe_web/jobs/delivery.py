@@ -48,7 +48,7 @@ def _store(job: Job, number: int, file: ResultFile) -> JobFile:
     name, size_bytes = receiving.plain_name(file.path.name), file.path.stat().st_size
     with storage.Movable(file.path) as content:
         key = storage.save(job.folder, content, name)
-    uses = {"private": file.private, "reusable_as": file.reusable_as}
+    uses = {"private": file.private, "reusable_as": file.reusable_as, "shareable": file.shareable}
     return JobFile(job=job, number=number, name=name, key=key, size_bytes=size_bytes, **uses)
 
 

@@ -110,7 +110,7 @@ class Job(models.Model):
 
     @property
     def public_files(self) -> list["JobFile"]:
-        return [file for file in self.files.all() if not (file.private or file.reusable_as)]
+        return [file for file in self.files.all() if file.is_public]
 
     @property
     def reusable_files(self) -> list["JobFile"]:
@@ -152,12 +152,17 @@ class JobFile(models.Model):
     size_bytes = models.BigIntegerField()
     private = models.BooleanField(default=False)
     reusable_as = models.CharField(max_length=64, blank=True)  # an input of a later job
+    shareable = models.BooleanField(default=False)  # a reusable file that is a download too
 
     class Meta:
         ordering = ["number"]
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def is_public(self) -> bool:
+        return not self.private and (self.shareable or not self.reusable_as)
 
     @property
     def url(self) -> str:

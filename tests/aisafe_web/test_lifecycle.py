@@ -6,11 +6,12 @@ import pytest
 from django.http import QueryDict
 from django.utils import timezone
 
-from aisafe_web.jobs import housekeeping, lanes, lifecycle, presentation, submission
+from aisafe_web.jobs import delivery, housekeeping, lanes, lifecycle, presentation, submission
 from aisafe_web.jobs.models import Job, JobFile, Tally
 from aisafe_web.jobs.pace import Pace
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
+from processing.tools import Result, ResultFile
 from tests.aisafe_web.in_process import carry_out, claim, finished_job, queued_job, text
 from tests.aisafe_web.toy import TOY
 
@@ -80,6 +81,16 @@ def test_a_form_offers_the_newest_results_and_the_one_it_came_from_in_two_querie
     with django_assert_num_queries(2):
         offered = [(job, job.subject) for job in saved]
     assert offered == [(job, "a.txt") for job in (newest, newer, oldest)]
+
+
+def test_a_reusable_file_is_a_download_only_if_it_is_shareable(owner, tmp_path):
+    files = []
+    for name, shareable in (("model", True), ("generator", False)):
+        (tmp_path / name).touch()
+        files.append(ResultFile(tmp_path / name, reusable_as=name, shareable=shareable))
+    queued_job(owner)
+    delivery.deliver(job := claim(), Result("Made.", {}, tuple(files)))
+    assert ([file.name for file in job.public_files], len(job.reusable_files)) == (["model"], 2)
 
 
 def test_time_left_follows_the_pace_and_starts_anew_on_a_second_pass():

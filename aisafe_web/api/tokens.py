@@ -13,5 +13,5 @@ class Tokens(TokenAuthentication):
 
 
 class TokenScheme(KnoxTokenScheme):
-    target_class = Tokens
+    target_class = "aisafe_web.api.tokens.Tokens"
     name = "token"

@@ -44,7 +44,7 @@ class IdentityCheck:
     def read(
         self, video: Source, result: Source, shift: float, progress: Callable[[float], None]
     ) -> None:
-        """`shift`, 0 to 1, moves the steps, so that an attempt is not judged where it was mended."""
+        """`shift`, 0 to 1, moves the steps, so that no attempt is judged where it was mended."""
         due_s = -math.inf
         # On single faces, torch's threads mostly spin as they wait.
         with threadpool_limits(1), VideoReader(video) as before, VideoReader(result) as after:

@@ -48,7 +48,7 @@ class MissFinder:
         ]
 
     def _faces(self, grey: np.ndarray, quarter_turns: int) -> list[Pose]:
-        """Find the faces that are upright once the picture is turned anticlockwise so many times."""
+        """Find faces that are upright once the picture is turned anticlockwise so many times."""
         turned = np.ascontiguousarray(np.rot90(grey, quarter_turns))
         boxes, *_ = self._detector.run(turned, 0, _STRICTNESS)
         poses = (Pose(complex(box.center().x, box.center().y), box.width()) for box in boxes)

@@ -12,7 +12,6 @@ from processing.media.frame import Frame
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 _TILE_PX = 64
-_random = np.random.default_rng()
 _TO_CHROMA = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25]])
 
 
@@ -33,7 +32,7 @@ def lay_over(frame: Frame, view: np.ndarray, rgb: np.ndarray, opacity: np.ndarra
     """
     box = _reach(frame, view, opacity)
     colours = cv2.split(cv2.transform(rgb, frame.rgb_to_yuv))
-    kept = None
+    down, across = np.random.default_rng().integers(_TILE_PX, size=2)
     for index, (plane, matrix) in enumerate(zip(frame.planes, _by_plane(view), strict=True)):
         left, top, right, bottom = (edge // 2 if index else edge for edge in box)
         area = plane[top:bottom, left:right]
@@ -44,7 +43,6 @@ def lay_over(frame: Frame, view: np.ndarray, rgb: np.ndarray, opacity: np.ndarra
             kept = cv2.warpAffine(1 - opacity, matrix, size, borderValue=(1,))
         paint = cv2.warpAffine(colours[index] * opacity, matrix, size)
         paint += cv2.multiply(area, kept, dtype=cv2.CV_32F)
-        down, across = _random.integers(_TILE_PX, size=2)
         dither = _dither(*plane.shape)[down : down + size[1], across : across + size[0]]
         area[:] = cv2.add(paint, dither, dtype=cv2.CV_8U)
     return box

@@ -8,7 +8,8 @@ WINDOW_S = 20.0  # what a fit learns from: long enough for weak pulses, short en
 class History:
     def __init__(self, shape: tuple[int, ...] = (), dtype: type = np.float64) -> None:
         """Each value is an array of this shape."""
-        self._times_s, self._values = np.empty(64), np.empty((64, *shape), dtype)
+        self._times_s: np.ndarray = np.empty(64)
+        self._values: np.ndarray = np.empty((64, *shape), dtype)
         self._start = self._stop = 0
 
     def add(self, time_s: float, value: complex | np.ndarray) -> None:

@@ -147,7 +147,7 @@ def _describe_read(result: Result) -> str:
 EDIT = Tool(
     name="pulse-edit",
     title="Pulse guard",
-    summary="Get a face video back looking the same, with the heart rate removed or replaced.",
+    summary="Software can read your heart rate off a video of your face. Remove or replace it.",
     inputs=(VIDEO, LIKE),
     options_class=EditOptions,
     output=Output("The protected video.", suffixes=(".mp4",)),

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import portraits, videos
+from tests.accessibility import faults
 from tests.aisafe_web.serving import Server
 
 
@@ -39,6 +40,7 @@ def test_research_with_one_face_left_alone(page, person, tmp_path):
     expect(page.get_by_text(re.compile("dlib ResNet: 100% before, 0% after"))).to_be_visible()
     expect(page.locator("pulse-overlay .series")).to_have_count(2)
     expect(page.get_by_text("At strong strength: Hair, ears")).to_be_visible()
+    assert faults(page) == []
     page.get_by_label("Leave face 2 alone").uncheck()
     page.get_by_label("Leave face 1 alone").check()
     page.get_by_role("button", name="Run again with this choice").click()
@@ -58,6 +60,7 @@ def test_a_data_set_gives_a_zip_and_its_old_names_apart(page, person, tmp_path):
     page.get_by_role("button", name="Start").click()
 
     expect(page.get_by_role("cell", name="<b>alice.mp4")).to_be_visible()
+    assert faults(page) == []
     saved = []
     for name in (re.compile(r"^Download \d"), "Download the old names"):
         with page.expect_download() as download:

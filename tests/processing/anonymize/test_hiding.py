@@ -44,9 +44,15 @@ def test_research_hides_the_face_and_keeps_its_pulse_in_step(anonymize, talker):
     assert '"bpm"' not in json.dumps(result.public_report)
 
 
-def test_no_pulse_is_made_where_there_was_none(anonymize, clip):
+def test_no_pulse_is_made_where_there_was_none(anonymize, clip, talker):
     result = anonymize(clip(videos.pictures(None, 6, sway_px=0, seed=2)), no_check=True)
-    assert np.diff(videos.hue_of(frames_of(result))[::8]).std() < 0.001
+    hue, real = (
+        videos.hue_of(f, FEATURES) for f in (frames_of(result), videos.decoded(talker.path))
+    )
+    assert (
+        max(videos.amplitude(hue, bpm) for bpm in range(45, 180, 5))
+        < videos.amplitude(real, 72) / 3
+    )
 
 
 def test_a_person_gets_a_plain_background_and_no_pulse(anonymize, talker):
@@ -123,7 +129,9 @@ def test_someone_who_fades_in_over_a_face_that_is_left_alone_is_hidden(anonymize
     stranger[70:162, 78:162] = other.clip(0, 255)[..., None] * (1, 0.8, 0.7)
     shares = [0] * 10 + list(np.linspace(0, 1, 12)) + [1] * 20
     video = clip(np.hstack([cv2.addWeighted(still, 1 - s, stranger, s, 0), still]) for s in shares)
-    after = frames_of(anonymize(video, leave=[1]))
+    result = anonymize(video, leave=[1])
+    after = frames_of(result)
+    assert "did not always look like one person" in str(result.report["notes"])
     assert max(likeness(stranger[FEATURES], frame[FEATURES]) for frame in after[22:]) < 0.6
 
 

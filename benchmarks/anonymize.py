@@ -122,10 +122,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--deface", metavar="PROGRAM")
     parser.add_argument("--readers", metavar="PYTHON")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which deface's slow results are kept"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for part in args.parts:
-            parts[part](args, Ways(Path(scratch), args.deface))
+            parts[part](args, Ways(args.keep or Path(scratch), args.deface))
 
 
 if __name__ == "__main__":

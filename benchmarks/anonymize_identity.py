@@ -134,12 +134,15 @@ def main() -> None:
     parser.add_argument("judges", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--deface", help="its program, in an environment of its own")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which deface's slow results are kept"
+    )
     args = parser.parse_args()
     panel = Panel(args.samples, args.judges)
     print("Recognisers:", *(judge.name for judge in panel.judges), sep="  ")
     with tempfile.TemporaryDirectory() as scratch:
         for part in args.parts:
-            parts[part](args.samples, panel, Ways(Path(scratch), args.deface))
+            parts[part](args.samples, panel, Ways(args.keep or Path(scratch), args.deface))
 
 
 if __name__ == "__main__":

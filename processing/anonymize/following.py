@@ -142,10 +142,10 @@ class Follower:
         for sighting in self._search(frame, thorough, busy):
             self._match(sighting, frame, now, matched)
         self._merge(now.time_s)
-        for track in self._tracks:
-            if track.now.number is None and not track.now.unseen_s:
-                track.now.number = next(self._numbers)
         now.faces[:] = [track.now for track in self._tracks]
+        new = (face for face in now.faces if face.number is None and not face.unseen_s)
+        for face in sorted(new, key=lambda face: face.pose.as_upright(frame).centre.real):
+            face.number = next(self._numbers)
         self._shot.append(now)
 
     def _pin(self, track: _Track, frame: Frame) -> None:

@@ -13,7 +13,8 @@ def judge(attempt: Attempt, options: Options) -> tuple[Verdict, str]:
         return Verdict.NOT_PROTECTED, "No face was found, so nothing was anonymised."
     if not hidden:
         return Verdict.NOT_PROTECTED, "Every face was left alone, so nothing was anonymised."
-    done = "The face was replaced" if len(hidden) == 1 else f"{len(hidden)} faces were replaced"
+    one = "1 face" if attempt.left else "The face"
+    done = f"{one} was replaced" if len(hidden) == 1 else f"{len(hidden)} faces were replaced"
     if len(hidden) < len(attempt.traces):
         done += f" and {len(attempt.traces) - len(hidden)} left alone"
     if attempt.identity is None:

@@ -36,7 +36,7 @@ def test_research_with_one_face_left_alone(page, person, tmp_path):
     page.get_by_label("Hide face 2").uncheck()
     page.get_by_role("button", name="Start").click()
 
-    expect(page.get_by_text("The face was replaced and 1 left alone. Face")).to_be_visible()
+    expect(page.get_by_text("1 face was replaced and 1 left alone. Face")).to_be_visible()
     expect(page.get_by_text(re.compile("dlib ResNet: 100% before, 0% after"))).to_be_visible()
     expect(page.locator("pulse-overlay .series")).to_have_count(2)
     expect(page.get_by_text("At strong strength: Hair, ears")).to_be_visible()

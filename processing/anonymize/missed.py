@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
-import dlib
 import numpy as np
 
 from processing.anonymize.searching import Sighting
@@ -28,6 +27,8 @@ class Miss:
 
 class MissFinder:
     def __init__(self) -> None:
+        import dlib  # only a check needs it
+
         self._detector = dlib.get_frontal_face_detector()
         self._looks = 0
 

@@ -3,7 +3,7 @@
 A `view` is the 2×3 affine map from the small picture's pixels to those of the stored luma plane.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from processing.media.frame import Frame
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 _TILE_PX = 64
+_CLEAR = (0, 0, 0, 1)  # no paint, and all of the frame kept
 _TO_CHROMA = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25]])
 
 
@@ -30,21 +31,25 @@ def lay_over(frame: Frame, view: np.ndarray, rgb: np.ndarray, opacity: np.ndarra
 
     The dither moves with each frame, or an encoder would skip a still face's small changes.
     """
-    box = _reach(frame, view, opacity)
+    box = left, top, right, bottom = _reach(frame, view, opacity)
+    if left == right or top == bottom:
+        return box
     colours = cv2.split(cv2.transform(rgb, frame.rgb_to_yuv))
+    layers = cv2.merge([*(colour * opacity for colour in colours), 1 - opacity])
+    luma_view, chroma_view, _ = _by_plane(view - [[0, 0, left], [0, 0, top]])
+    size, half = (right - left, bottom - top), ((right - left) // 2, (bottom - top) // 2)
+    luma, blue, red, kept = cv2.split(cv2.warpAffine(layers, chroma_view, half, borderValue=_CLEAR))
+    if np.hypot(*view[:, 0]) >= 2:  # chroma's resolution then holds all that there is
+        luma, luma_kept = cv2.resize(luma, size), cv2.resize(kept, size)
+    else:
+        luma, *_, luma_kept = cv2.split(cv2.warpAffine(layers, luma_view, size, borderValue=_CLEAR))
     down, across = np.random.default_rng().integers(_TILE_PX, size=2)
-    for index, (plane, matrix) in enumerate(zip(frame.planes, _by_plane(view), strict=True)):
-        left, top, right, bottom = (edge // 2 if index else edge for edge in box)
-        area = plane[top:bottom, left:right]
-        if not area.size:
-            continue
-        matrix, size = matrix - [[0, 0, left], [0, 0, top]], area.shape[::-1]
-        if index < 2:
-            kept = cv2.warpAffine(1 - opacity, matrix, size, borderValue=(1,))
-        paint = cv2.warpAffine(colours[index] * opacity, matrix, size)
-        paint += cv2.multiply(area, kept, dtype=cv2.CV_32F)
-        dither = _dither(*plane.shape)[down : down + size[1], across : across + size[0]]
-        area[:] = cv2.add(paint, dither, dtype=cv2.CV_8U)
+    dither = _dither(*frame.planes[0].shape)[down:, across:]
+    paints = ((luma, luma_kept, 1), (blue, kept, 2), (red, kept, 2))
+    for plane, (paint, keep, step) in zip(frame.planes, paints, strict=True):
+        area = plane[top // step : bottom // step, left // step : right // step]
+        paint += cv2.multiply(area, keep, dtype=cv2.CV_32F)
+        area[:] = cv2.add(paint, dither[: len(area), : area.shape[1]], dtype=cv2.CV_8U)
     return box
 
 
@@ -75,6 +80,6 @@ def _tile() -> np.ndarray:
     return ((ranks + 0.5) / ranks.size - 0.5).astype(np.float32) * np.float32(0.99)
 
 
-@cache
+@lru_cache(1)
 def _dither(height: int, width: int) -> np.ndarray:
     return np.tile(_tile(), (height // _TILE_PX + 2, width // _TILE_PX + 2))

@@ -1,8 +1,6 @@
 """Models that come from a web address: their maker's own, or a model hub's."""
 
 import bz2
-import http.client
-import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +15,9 @@ class Download:
         return self.url
 
     def read(self, file: str, scratch: Path) -> bytes:
+        import http.client  # slow to import, and seldom needed
+        import urllib.request
+
         try:
             with urllib.request.urlopen(self.url, timeout=TIMEOUT_S) as response:
                 content: bytes = response.read()

@@ -48,19 +48,23 @@ def main():
     parser.add_argument("--subset", type=int, help="train on only this many images")
     parser.add_argument("--guesses", type=int, default=10_000, help="0 skips the attack")
     parser.add_argument("--keep", type=Path, help="leave the model and its key in this folder")
+    parser.add_argument("--again", action="store_true", help="only attack the model in --keep")
     given = parser.parse_intermixed_args()
-    key, options = {"key": Key.new().text()}, {"keep_unprotected": True}
+    options = {"keep_unprotected": True}
     for name, value in (item.split("=") for item in given.options):
         with suppress(ValueError):
             value = json.loads(value)
         options[name] = value
     with tempfile.TemporaryDirectory() as scratch:
         folder, data = given.keep or Path(scratch), Source(given.data, given.data.name)
-        (folder / "model").mkdir(parents=True)
-        (folder / "key").write_text(key["key"])
+        if not given.again:
+            (folder / "model").mkdir(parents=True)
+            (folder / "key").write_text(Key.new().text())
+        key = {"key": (folder / "key").read_text()}
         if given.subset:
             data = subset(data, given.subset, folder / "subset.npz")
-        timed(TRAIN, {"data": [data]}, key | options, folder / "model")
+        if not given.again:
+            timed(TRAIN, {"data": [data]}, key | options, folder / "model")
         if given.guesses:
             inputs = {"data": [data], "model": [Source(folder / "model", MODEL_FILE)]}
             timed(ATTACK, inputs, key | {"guesses": given.guesses}, folder)

@@ -25,7 +25,9 @@ ROUNDS = 5
 TRAININGS = (  # and the steps in a round
     ("block", "tiles", GREY, 20),
     ("block", "cnn", GREY, 10),
+    ("additive", "tiles", GREY, 10),
     ("additive", "cnn", GREY, 10),
+    ("spatial", "tiles", GREY, 10),
     ("spatial", "cnn", GREY, 10),
     ("light", "resnet20", COLOUR, 2),
 )

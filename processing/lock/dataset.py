@@ -54,8 +54,10 @@ def read_dataset(
     if not collection.is_collection(source):
         raise BadInput(f"{source.name} is not a set of images. {LAYOUT}")
     skipped = Skipped()
-    with collection.opened(source) as files:
-        stored = arrays.in_npz(source, files)
+    stored = None
+    if source.path.is_file():
+        with collection.opened(source) as files:
+            stored = arrays.in_npz(source, files)
     if stored is not None:
         parts = _from_npz(source, stored, size_px, shape)
     else:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from processing.lock.examples import Examples
-from processing.lock.imitation import from_pairs
 from processing.lock.keying import Shuffle, keying
 from processing.lock.keys import KEY_BYTES, Key
+from processing.lock.pairs import fitted_perturbation
 from processing.lock.scoring import Transform, unchanged
 
 SHARE = 1 / 4  # of a batch. The paper adds three whole batches, and so takes four times as long.
@@ -24,7 +24,7 @@ class Decoys:
         self.true = keying(key, scheme, self.shape)
         self._fitted: Transform = unchanged
         if not isinstance(self.true, Shuffle):
-            self._fitted = from_pairs(scheme, images, self.true)
+            self._fitted = fitted_perturbation(scheme, images, self.true)
 
     def drawn(self, batch: Examples, random: np.random.Generator) -> Examples:
         """Return the batch's first images: some raw, some with a wrong key, some nearly right."""

@@ -2,17 +2,13 @@
 
 import numpy as np
 import torch
-from scipy.optimize import linear_sum_assignment
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from processing.lock import keying
 from processing.lock.keying import Shape, Shuffle
-from processing.lock.scoring import Transform, as_bytes, as_floats
+from processing.lock.scoring import as_bytes, as_floats
 from processing.models.device import device
-
-FIT_BATCH = 64
-FIT_STEPS = 600
 
 
 class Imitation(nn.Module):
@@ -37,6 +33,13 @@ class SoftShuffle(Imitation):
         count, values = len(blocks) if scheme == "block" else 1, blocks.shape[1]
         self.affinity = nn.Parameter(0.01 * torch.randn(count, values, values))
         self.sign = nn.Parameter(torch.zeros(count, 1, values))
+
+    def start_from(self, shuffle: Shuffle, possible: np.ndarray) -> None:
+        """Take its signs, and rule out each source that is not `possible` for a place."""
+        self.sign.requires_grad_(False)
+        with torch.no_grad():
+            self.sign.copy_(torch.tensor(2.0 - 4 * shuffle.negated[:, None]))
+            self.affinity.copy_(torch.tensor(np.where(possible, 0.0, -30.0)).mT)
 
     def forward(self, images: Tensor) -> Tensor:
         last = images.permute(0, 2, 3, 1)
@@ -80,32 +83,3 @@ class SoftPerturbation(Imitation):
 def imitation(scheme: str, shape: Shape) -> Imitation:
     kind = SoftShuffle if keying.is_shuffle(scheme) else SoftPerturbation
     return kind(scheme, shape).to(device())
-
-
-def from_pairs(scheme: str, raw: np.ndarray, keyed: Transform) -> Transform:
-    """Estimate the transform from these images and their keyed copies."""
-    if keying.is_shuffle(scheme):
-        return _solved(scheme, raw, keyed)
-    copy = imitation(scheme, raw.shape[1:])
-    optimiser = torch.optim.Adam(copy.parameters(), copy.rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, FIT_STEPS)
-    for _ in range(FIT_STEPS):  # equation 2.9
-        batch = raw[torch.randperm(len(raw))[:FIT_BATCH].numpy()]
-        optimiser.zero_grad()
-        F.mse_loss(copy(as_floats(batch)), as_floats(keyed(batch))).mul(255**2).backward()
-        optimiser.step()
-        schedule.step()
-    return copy.transform
-
-
-def _solved(scheme: str, raw: np.ndarray, keyed: Transform) -> Shuffle:
-    """Match each keyed value to the raw one that it follows, or mirrors, most closely."""
-    blocks = keying.blocks_of(scheme, raw.shape[1:])
-    agreement = np.zeros((len(blocks), blocks.shape[1], blocks.shape[1]))
-    for part in np.array_split(raw, -(-raw.size // 2**22)):
-        before, after = (x.reshape(len(x), -1)[:, blocks] - 127.5 for x in (part, keyed(part)))
-        agreement += after.transpose(1, 2, 0) @ before.transpose(1, 0, 2)
-    if scheme == "light":
-        agreement = agreement.sum(axis=0, keepdims=True)
-    order = np.array([linear_sum_assignment(-abs(block))[1] for block in agreement])
-    return Shuffle(order, np.take_along_axis(agreement, order[..., None], 2)[..., 0] < 0, blocks)

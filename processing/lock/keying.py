@@ -63,15 +63,18 @@ class Perturbation:
         count, height, width, _ = images.shape
         step = pattern_step(images.shape[1:])
         seen = images[:, ::step, ::step]
-        # Every sum is a whole number under 2**53, so float64 is exact in any order of adding.
-        signal = seen.reshape(count, -1) * 2.0 - 255
-        for layer in self.weights[:-1]:
-            signal = np.maximum(signal @ layer, 0)
-        output = (signal @ self.weights[-1]).astype(np.int64)
-        output -= output.min(axis=1, keepdims=True)
-        span = np.maximum(output.max(axis=1, keepdims=True), 1)
-        pattern = ((4 * LEVELS * output + span) // (2 * span) - LEVELS).astype(np.int16)
-        pattern = pattern.reshape(*seen.shape[:3], -1)
+        # Sums are whole, under 2**20 in the first layer and 2**44 in the last, so these floats
+        # hold them exactly in any order of adding.
+        signal = (seen.reshape(count, -1) * np.float32(2) - 255) @ self.weights[0]
+        for layer in self.weights[1:]:
+            signal = np.maximum(signal, 0, dtype=np.float64) @ layer
+        low = signal.min(axis=1, keepdims=True)
+        span = np.maximum(signal.max(axis=1, keepdims=True) - low, 1)
+        signal -= low - span / (4 * LEVELS)  # the half step that turns truncating into rounding
+        signal /= span / (2 * LEVELS)
+        pattern = (signal.astype(np.int16) - LEVELS).reshape(*seen.shape[:3], -1)
+        if step == 1:
+            return pattern
         return pattern.repeat(step, axis=1).repeat(step, axis=2)[:, :height, :width]
 
 
@@ -89,7 +92,8 @@ def keying(key: Key, scheme: str, shape: Shape) -> Keying:
     weights = []
     for number, (inputs, outputs) in enumerate(layer_sizes(scheme, shape)):
         draws = np.frombuffer(key.stream(f"{scheme}/{number}", inputs * outputs), np.uint8)
-        weights.append((draws % 3 - 1.0).reshape(inputs, outputs))
+        layer = (draws - draws // 3 * 3).view(np.int8) - 1  # far faster than %
+        weights.append(layer.astype(np.float64 if number else np.float32).reshape(inputs, outputs))
     return Perturbation(weights, scheme == "spatial")
 
 
@@ -134,13 +138,14 @@ def _added(images: np.ndarray, pattern: np.ndarray) -> np.ndarray:
 def _warped(images: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """Equation 2.8, for a flow of up to one pixel, down and right, in steps of 1 / LEVELS."""
     _, height, width, _ = images.shape
-    padded = np.pad(images, ((0, 0), (1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
+    planes = np.moveaxis(images, 3, 0)
+    padded = np.pad(planes, ((0, 0), (0, 0), (1, 1), (1, 1)), "edge")
     down, right = (
-        [np.maximum(LEVELS - abs(flow[..., axis, None] - LEVELS * at), 0) for at in (-1, 0, 1)]
-        for axis in (0, 1)
+        [np.maximum(-moves, 0), LEVELS - abs(moves), np.maximum(moves, 0)]
+        for moves in np.moveaxis(flow, 3, 0).copy()[:, None]
     )
-    total = np.full(images.shape, LEVELS**2 // 2, np.int16)
+    total = np.full(planes.shape, LEVELS**2 // 2, np.int16)
     for y in range(3):
-        for x in range(3):
-            total += down[y] * right[x] * padded[:, y : y + height, x : x + width]
-    return (total // LEVELS**2).astype(np.uint8)
+        rows = padded[:, :, y : y + height]
+        total += down[y] * sum(right[x] * rows[..., x : x + width] for x in range(3))
+    return np.moveaxis(total // LEVELS**2, 0, 3).astype(np.uint8, order="C")

@@ -96,7 +96,7 @@ def _stacked(shape: Shape) -> list[nn.Module]:
 
 
 def _tiles(shape: Shape) -> list[nn.Module]:
-    """A stacked CNN behind `Tiles`. Shared filters cannot read blocks that are keyed apart."""
+    """A stacked CNN behind `Tiles`. Shared filters are slow to learn a key that varies by place."""
     tiles = Tiles(shape, 32)
     rows, columns = tiles.rows, tiles.columns
     layers = [tiles, nn.BatchNorm2d(32), nn.ReLU(inplace=True), *_normalised(32, 64)]

@@ -62,8 +62,8 @@ class TrainOptions(Keyed):
     network: str | None = option(
         None,
         label="Network",
-        help="By default 'tiles' for the scheme 'block', 'resnet20' for colour, and otherwise "
-        "the paper's 'cnn'.",
+        help="By default 'tiles' for grey images and 'resnet20' for colour. 'cnn' and 'resnet56' "
+        "are the paper's.",
         choices=NETWORKS,
     )
     epochs: int | None = option(

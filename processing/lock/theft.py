@@ -1,9 +1,11 @@
-"""What a thief can do with the unsealed weights and a few labelled images."""
+"""What a thief can do with the unsealed weights and a few labelled images or leaked pairs."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -12,12 +14,15 @@ from processing.lock import networks
 from processing.lock.card import Card
 from processing.lock.course import Course
 from processing.lock.examples import Examples
-from processing.lock.imitation import imitation
+from processing.lock.imitation import Imitation, SoftShuffle, imitation
+from processing.lock.keying import is_shuffle
+from processing.lock.pairs import fitted_perturbation, solved_shuffle
 from processing.lock.scoring import Transform, accuracy, as_floats, unchanged
 from processing.lock.training import Trainer, with_hidden
 from processing.models.device import device
 
 LABELS = 100
+UNLABELLED = 1_600
 SEARCH_STEPS = 600
 LOUDNESS_WEIGHTS = (0.1, 0.3)  # a search also looks for inputs that wake the last hidden layer
 TUNING_EPOCHS = 6  # of 50 batches
@@ -42,8 +47,23 @@ class Thief:
     test: Examples
 
     def searched_key(self) -> Transform:
-        found = [self._search(weight) for weight in LOUDNESS_WEIGHTS]
-        return max(found, key=lambda transform: accuracy(self.network, self.test, transform))
+        course = replace(self._course, epochs=SEARCH_STEPS)
+        return self._best(
+            self._search(imitation(self.card.scheme, self.card.shape), course, 1, weight)
+            for weight in LOUDNESS_WEIGHTS
+        )
+
+    def key_from_pairs(self, raw: np.ndarray, keyed: Transform, others: Examples) -> Transform:
+        """What the pairs leave open is searched out on `others`, without their labels."""
+        if not is_shuffle(self.card.scheme):
+            return fitted_perturbation(self.card.scheme, raw, keyed)
+        solved, possible = solved_shuffle(self.card.scheme, raw, keyed)
+        if possible.sum() == solved.order.size:
+            return solved
+        stand_in = SoftShuffle(self.card.scheme, self.card.shape).to(device())
+        stand_in.start_from(solved, possible)
+        course = Course(others.sample(UNLABELLED, np.random.default_rng(0)), SEARCH_STEPS, False, 0)
+        return self._best([solved, self._search(stand_in, course, 0, 1)])
 
     def fine_tuned(self, searched: Transform) -> float:
         starts = [(transform, rate) for transform in (unchanged, searched) for rate in TUNING_RATES]
@@ -69,15 +89,19 @@ class Thief:
                 network.set_submodule(name, LeakingReLU())
         return network
 
-    def _search(self, loudness_weight: float) -> Transform:
+    def _best(self, found: Iterable[Transform]) -> Transform:
+        return max(found, key=lambda transform: accuracy(self.network, self.test, transform))
+
+    def _search(
+        self, stand_in: Imitation, course: Course, label_weight: float, loudness_weight: float
+    ) -> Transform:
         network = self._copy().eval().requires_grad_(False)
-        stand_in = imitation(self.card.scheme, self.card.shape)
         optimiser = torch.optim.Adam(stand_in.parameters(), stand_in.rate)
-        for batch, _ in islice(replace(self._course, epochs=SEARCH_STEPS).batches(), SEARCH_STEPS):
+        for batch, _ in islice(course.batches(), SEARCH_STEPS):
             logits, hidden = with_hidden(network, stand_in(as_floats(batch.images)))
-            loss = F.cross_entropy(logits, torch.tensor(batch.labels, device=device()))
+            error = F.cross_entropy(logits, torch.tensor(batch.labels, device=device()))
             optimiser.zero_grad()
-            (loss - loudness_weight * hidden.mean()).backward()
+            (label_weight * error - loudness_weight * hidden.mean()).backward()
             optimiser.step()
         return stand_in.transform
 

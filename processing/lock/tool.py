@@ -53,10 +53,21 @@ def _engine(verb: str) -> Callable[[Inputs, Any, Path, Progress], Result]:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         # With small pages, a third of a training's time goes on faults in freshly freed tensors.
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+        _refuse_bad_archives(inputs)
         command = import_module(f"processing.lock.commands.{verb}")
         return command.run(inputs, options, folder, progress)
 
     return run
+
+
+def _refuse_bad_archives(inputs: Inputs) -> None:
+    """Importing torch takes seconds, which a refusal should not wait for."""
+    from processing.media import collection
+
+    for source in (*inputs.get(DATA.name, ()), *inputs.get(IMAGES.name, ())):
+        if source.path.is_file() and collection.is_collection(source):
+            with collection.opened(source):
+                pass
 
 
 def _sample(folder: Path) -> Path:

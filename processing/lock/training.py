@@ -20,7 +20,7 @@ SMOOTHING = 0.05
 WARM_UP = 0.15  # of the steps, over which the rate rises; it then falls to nothing
 RAMP = 0.2  # of the steps, over which the lock's terms come in, so that it first learns to see
 SILENCE = 0.2  # weighs the decoys' last hidden layer: a silent one leaves a thief nothing to read
-GAMMA = 0.5  # of equation 2.5. At the paper's 0.1, `additive` does not lock.
+GAMMA = 0.5  # of equation 2.5. The paper uses 0.05 to 0.5.
 
 
 @dataclass
@@ -78,6 +78,7 @@ class Trainer:
         if is_shuffle(decoys.scheme):
             failing = -logits[count:].log_softmax(1).mean()  # least when every class is as likely
         else:  # equation 2.4, for each of the three kinds of decoy
+            ramp = 1  # its gradient vanishes once the network is sure, so it cannot come in late
             labels = torch.tensor(wrong.labels, device=device())
             failing = -3 * GAMMA * F.nll_loss(logits[count:].softmax(1), labels)
         loudness = hidden[count:].abs().mean() / (hidden[:count].abs().mean() + 1e-6)

@@ -40,11 +40,11 @@ def cost_sentence(cost: float | None) -> str:
 
 def attack_summary(report: Report) -> str:
     scores, gain = report["accuracy"], report["thief_gain"]
-    fewest = report["leaked_pairs"][0]
+    few = report["leaked_pairs"][0]
     return (
         f"With the key the model gets {scores['key']:.1%} right. A thief with its weights gets "
         f"{max(scores['relabelled'], scores['best_guess']):.1%} with no key or a guessed one, and "
-        f"{fewest['accuracy']:.1%} from {counted(fewest['pairs'], 'leaked pair')}. With "
+        f"{few['accuracy']:.1%} from {counted(few['pairs'], 'leaked pair')}. With "
         f"{counted(report['labels'], 'label')} the thief gets {scores['from_scratch'] + gain:.1%}, "
         f"against {scores['from_scratch']:.1%} by training from scratch."
     )

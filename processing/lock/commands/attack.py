@@ -9,7 +9,6 @@ from processing.lock import wording
 from processing.lock.checking import check
 from processing.lock.course import seeded
 from processing.lock.dataset import Dataset, read_dataset
-from processing.lock.imitation import from_pairs
 from processing.lock.model import LockedModel
 from processing.lock.options import AttackOptions
 from processing.lock.scoring import accuracy
@@ -45,7 +44,7 @@ def run(inputs: Inputs, options: AttackOptions, folder: Path, progress: Progress
         progress(0.7, "Training from scratch on a few labels")
         scores["from_scratch"] = thief.from_scratch()
         progress(0.9, "Using leaked pairs")
-        leaks = _leaks(model, data, random)
+        leaks = _leaks(thief, model, data, random)
     del scores["png"], scores["jpeg"]
     report = {
         "accuracy": scores,
@@ -62,13 +61,17 @@ def run(inputs: Inputs, options: AttackOptions, folder: Path, progress: Progress
     return Result(wording.attack_summary(report) + data.skipped.sentence(), report)
 
 
-def _leaks(model: LockedModel, data: Dataset, random: np.random.Generator) -> list[Report]:
+def _leaks(
+    thief: Thief, model: LockedModel, data: Dataset, random: np.random.Generator
+) -> list[Report]:
     order = random.permutation(len(data.train))
     sizes: list[tuple[int, float | None]] = [(count, None) for count in LEAKED_PAIRS]
     sizes += [(max(1, round(share * len(order))), share) for share in LEAKED_SHARES]
     leaks = []
     for count, share in sizes:
         raw = data.train.images[order[:count]]
-        score = accuracy(model.network, data.test, from_pairs(model.card.scheme, raw, model.keyed))
+        score = accuracy(
+            model.network, data.test, thief.key_from_pairs(raw, model.keyed, data.train)
+        )
         leaks.append({"pairs": len(raw), "share": share, "accuracy": score})
     return leaks

@@ -70,6 +70,6 @@ def run(inputs: Inputs, options: TrainOptions, folder: Path, progress: Progress)
 def _card(data: Dataset, options: TrainOptions) -> Card:
     shape = data.train.shape
     scheme = options.scheme or default_scheme(shape)
-    deep = shape[2] > 1 and not options.quick
-    network = options.network or ("tiles" if scheme == "block" else "resnet20" if deep else "cnn")
+    deep = shape[2] > 1 and scheme != "block" and not options.quick
+    network = options.network or ("resnet20" if deep else "cnn" if scheme == "light" else "tiles")
     return Card(scheme, network, shape, data.classes, options.mirror)

@@ -10,9 +10,9 @@ from scipy.ndimage import map_coordinates
 
 from processing.errors import BadInput
 from processing.lock import sealing
-from processing.lock.imitation import from_pairs
 from processing.lock.keying import keying
 from processing.lock.keys import Key
+from processing.lock.pairs import solved_shuffle
 from tests.processing.lock.running import KEY, OTHER_KEY, noise
 
 VECTORS = {
@@ -81,7 +81,9 @@ def test_spatial_is_a_bilinear_warp_by_the_papers_flow():
 @pytest.mark.parametrize(("scheme", "shape"), [("block", (28, 28, 1)), ("light", (32, 32, 3))])
 def test_ten_leaked_pairs_give_a_shuffle_away(scheme, shape):
     true, images = keying(KEY, scheme, shape), noise(20, *shape)
-    assert np.array_equal(from_pairs(scheme, images[:10], true)(images[10:]), true(images[10:]))
+    solved, possible = solved_shuffle(scheme, images[:10], true)
+    assert np.array_equal(solved(images[10:]), true(images[10:]))
+    assert (possible.sum(axis=2) == 1).all()
 
 
 def test_keying_needs_only_numpy():

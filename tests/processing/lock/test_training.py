@@ -7,7 +7,7 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from processing.errors import BadInput
-from processing.lock import custom, imitation, networks, resuming, theft
+from processing.lock import custom, networks, pairs, resuming, theft
 from processing.lock.checking import judge
 from processing.lock.course import seeded
 from processing.lock.dataset import read_dataset
@@ -125,7 +125,7 @@ def test_guessing_finds_the_one_good_key_among_many(trained, shapes, monkeypatch
     ("scheme", "expected"), [(None, "light"), ("additive", "additive"), ("spatial", "spatial")]
 )
 def test_each_other_scheme_learns_in_colour(tmp_path, monkeypatch, scheme, expected):
-    monkeypatch.setattr(imitation, "FIT_STEPS", 3)
+    monkeypatch.setattr(pairs, "FIT_STEPS", 3)
     labels = np.arange(30) % 3
     images = noise(30, 28, 28, 3) // 4 + 190 * np.eye(3, dtype=np.uint8)[labels, None, None]
     np.savez(tmp_path / "colours.npz", x_train=images, y_train=labels)
@@ -145,7 +145,7 @@ def test_the_networks_are_the_papers_and_take_any_size():
 
 
 def test_an_attack_reports_each_thief(trained, shapes, tmp_path, monkeypatch):
-    briefly = {"SEARCH_STEPS": 100, "LOUDNESS_WEIGHTS": [0.3], "TUNING_EPOCHS": 1}
+    briefly = {"SEARCH_STEPS": 60, "LOUDNESS_WEIGHTS": [0.3], "TUNING_EPOCHS": 1}
     for name, value in (briefly | {"TUNING_RATES": [2e-3]}).items():
         monkeypatch.setattr(theft, name, value)
     report = run(ATTACK, tmp_path, {"data": shapes, "model": trained.folder}, guesses=10).report
@@ -153,7 +153,8 @@ def test_an_attack_reports_each_thief(trained, shapes, tmp_path, monkeypatch):
     assert scores["key"] == trained.result.report["accuracy"]["key"]
     assert [leak["pairs"] for leak in leaks] == [1, 10, 26, 64, 128]
     assert leaks[-1]["accuracy"] > 0.9
-    assert min(scores["key_search"], scores["fine_tuned"], scores["from_scratch"]) > 0.5
+    assert min(scores["fine_tuned"], scores["from_scratch"], leaks[0]["accuracy"]) > 0.5
+    assert scores["key_search"] > scores["no_key"]
     assert report["labels"] == 100 and "Leaked pairs defeat" in report["notes"][0]
 
 

@@ -275,6 +275,8 @@ def _deliver(
     made = [file.path for file in result.files if not file.private]
     if output.folder:
         moves = {path: out / path.relative_to(folder) for path in made}
+        if out.exists() and any(out.samefile(original) for original in originals):
+            originals = [target for target in moves.values() if target.exists()]
     else:
         made.sort(key=lambda path: path.suffix != out.suffix.lower())
         moves = dict.fromkeys(made[:1], out)

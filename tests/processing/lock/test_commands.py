@@ -71,3 +71,12 @@ def test_keying_a_folder_keeps_its_layout_and_loads_no_torch(lock, trained, tmp_
     done = lock(*arguments, PYTHONPROFILEIMPORTTIME="1")
     assert names(tmp_path / "out") == ["deep", "deep/a.png"]
     assert "numpy" in done.stderr and "torch" not in done.stderr
+
+
+def test_keying_a_folder_into_itself_never_replaces_an_original(lock, tmp_path):
+    (tmp_path / "in").mkdir()
+    picture("cross").save(original := tmp_path / "in/a.png")
+    before = original.read_bytes()
+    (tmp_path / "my.key").write_text(KEY.text())
+    done = lock("apply", "in", "--key", "my.key", "--out", "in", "--overwrite")
+    assert "is an input" in done.stderr and original.read_bytes() == before

@@ -109,7 +109,7 @@ def test_the_form_says_what_is_missing_or_too_large_and_a_refusal_stays_text(for
 
 def test_progress_outlives_the_page_and_a_job_can_be_cancelled_and_deleted(form, tmp_path):
     choose(form, "texts", a="hi")
-    form.get_by_label("Act").select_option("wait")
+    form.get_by_label("Act").select_option("train")
     form.get_by_label("Gate").fill(str(tmp_path / "gate"))
     start(form)
     expect(form.get_by_text("50%")).to_be_visible()
@@ -117,7 +117,11 @@ def test_progress_outlives_the_page_and_a_job_can_be_cancelled_and_deleted(form,
     form.get_by_role("link", name="a.txt").wait_for()
     assert faults(form) == []
     form.get_by_role("link", name="a.txt").click()
-    expect(form.get_by_text("Halfway")).to_be_visible()
+    expect(form.get_by_text("Between epochs")).to_be_visible()
+    heard = (
+        "new Promise((hear) => document.addEventListener('job-progress', (e) => hear(e.detail)))"
+    )
+    assert form.evaluate(heard)["interim"] == {"epoch": 2, "loss": None}
     assert faults(form) == []
     (tmp_path / "gate.further").touch()
     expect(form.locator("[data-remaining]")).to_contain_text("left")

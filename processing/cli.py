@@ -131,10 +131,12 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
         paths = {item.name: _paths(values.pop(item.name)) for item in tool.inputs}
         inputs = {key: [Source(p, p.name) for p in found] for key, found in paths.items() if found}
         originals = [path for found in paths.values() for path in found]
+        given = (values[item.name] for item in tool.options if item.secret)
+        originals += [path for path in given if path and path.exists()]
         places = paths | {"out": _paths(out)}
         with (
-            read_secrets(tool.options, values, places) as secrets,
             _staging(tool, out, originals, overwrite) as folder,
+            read_secrets(tool.options, values, places, folder / CHECKPOINT) as secrets,
         ):
             if format_option:
                 values[format_option] = out.suffix.lower()[1:] if out else "none"
@@ -275,8 +277,10 @@ def _deliver(
     made = [file.path for file in result.files if not file.private]
     if output.folder:
         moves = {path: out / path.relative_to(folder) for path in made}
-        if out.exists() and any(out.samefile(original) for original in originals):
-            originals = [target for target in moves.values() if target.exists()]
+        read = [] if output.names else [path.resolve() for path in originals if path.is_dir()]
+        for target in filter(Path.exists, moves.values()):
+            if any(target.resolve().is_relative_to(place) for place in read):
+                _check_free(target, [target], overwrite)
     else:
         made.sort(key=lambda path: path.suffix != out.suffix.lower())
         moves = dict.fromkeys(made[:1], out)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import click
+
 from processing.errors import BadInput, UserError
 from processing.tools import Option
 
@@ -14,9 +16,12 @@ LONGEST_BYTES = 4096
 
 @contextmanager
 def read_secrets(
-    options: Sequence[Option], values: Mapping[str, Any], places: Mapping[str, Sequence[Path]]
+    options: Sequence[Option],
+    values: Mapping[str, Any],
+    places: Mapping[str, Sequence[Path]],
+    checkpoint: Path,
 ) -> Iterator[dict[str, str]]:
-    """Give the secrets by name. A file made here is removed if the block refuses its input."""
+    """Give the secrets by name. A file made here goes again if the work is refused unstarted."""
     secrets, made = {}, []
     try:
         for item in options:
@@ -26,15 +31,22 @@ def read_secrets(
                 for place in places[name]:
                     _check_apart(item, path, place)
             if item.make and not path.exists():
+                if checkpoint.exists():
+                    raise BadInput(
+                        f"{path} does not exist, and an unfinished run needs its own {item.name}. "
+                        f"Give that file, or delete {checkpoint.parent} to start again."
+                    )
                 _create(path, item.make())
                 made.append(path)
             with path.open("rb") as file:
                 secrets[item.name] = file.read(LONGEST_BYTES).decode("utf-8-sig", "replace")
         yield secrets
     except UserError:
-        for path in made:
+        for path in () if checkpoint.exists() else made:
             path.unlink()
         raise
+    for path in made:
+        click.echo(f"Made the secret file {path}. Keep it safe: nothing can replace it.", err=True)
 
 
 def _check_apart(item: Option, path: Path, place: Path) -> None:

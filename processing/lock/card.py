@@ -19,6 +19,7 @@ class Card:
     shape: Shape
     classes: tuple[str, ...]
     mirror: bool = False  # whether a mirrored image keeps its class
+    tested_on: str = ""  # a digest of the images that were held out
 
     def header(self) -> dict[str, Any]:
         return asdict(self)
@@ -42,9 +43,15 @@ def read_card(source: Source, key: Key) -> tuple[Card, bytes]:
             "shape": [int(height), int(width), int(channels)],
             "classes": [*classes],
             "mirror": bool(mirror),
+            "tested_on": str(tested_on),
         } if scheme in SCHEMES:
             card = Card(
-                scheme, network, (height, width, channels), tuple(map(str, classes)), mirror
+                scheme,
+                network,
+                (height, width, channels),
+                tuple(map(str, classes)),
+                mirror,
+                tested_on,
             )
             if _is_within_limits(card):
                 return card, weights

@@ -50,10 +50,14 @@ def check(
         "jpeg": accuracy(network, keyed, partial(_saved, "JPEG")),
         "chance": test.chance,
     }
-    return Check(scores, *judge(scores, len(test), guesses))
+    # On few images, a relabelling makes something even of answers that are pure noise.
+    by_luck = relabelled_accuracy(np.random.default_rng(0).permutation(unkeyed), test.labels)
+    return Check(scores, *judge(scores, len(test), guesses, by_luck))
 
 
-def judge(scores: dict[str, float], tested: int, guesses: int) -> tuple[Verdict, str]:
+def judge(
+    scores: dict[str, float], tested: int, guesses: int, by_luck: float
+) -> tuple[Verdict, str]:
     key, chance = scores["key"], scores["chance"]
     unkeyed, guessed = scores["relabelled"], scores["best_guess"]
     lead, luck = key - chance, LUCK_SIGMAS * math.sqrt(chance * (1 - chance) / tested)
@@ -67,7 +71,7 @@ def judge(scores: dict[str, float], tested: int, guesses: int) -> tuple[Verdict,
         f"it gets {key:.1%} right with the key, {unkeyed:.1%} at best without it, and "
         f"{guessed:.1%} with the best of {counted(guesses, 'guessed key')}. Chance is {chance:.1%}."
     )
-    if unkeyed - chance > LEAK_ALLOWED * lead or guessed - chance > GUESS_DEFEATS * lead:
+    if unkeyed - by_luck > LEAK_ALLOWED * lead or guessed - chance > GUESS_DEFEATS * lead:
         advice = "Train for more epochs, or with another scheme."
         return Verdict.NOT_PROTECTED, f"The model did not lock: {figures} {advice}"
     if guessed - chance > LEAK_ALLOWED * lead:

@@ -1,6 +1,8 @@
 """Reads labelled images, and holds some back for testing unless the data has its own test part."""
 
+import hashlib
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -25,7 +27,8 @@ from processing.lock.pictures import (
 from processing.media import collection
 from processing.tools import Progress, Source
 
-TEST_FOLDERS = ("test", "val", "valid", "validation")  # the first that is present is used
+# A word in a folder's name that makes it a part of the data. `val` serves if there is no `test`.
+PARTS = {"train": "train(ing)?", "test": "test(ing)?", "val": "val(id|idation)?"}
 HELD_BACK = 5  # one image in this many
 LAYOUT = "Give a folder or ZIP with a folder of images for each class, or an .npz."
 
@@ -38,6 +41,10 @@ class Dataset:
     test: Examples
     classes: tuple[str, ...]
     skipped: Skipped
+
+    @property
+    def test_digest(self) -> str:
+        return hashlib.sha256(np.ascontiguousarray(self.test.images).data).hexdigest()[:16]
 
     def numbered_as(self, classes: tuple[str, ...]) -> Self:
         """Number the same classes in another order: names sort 10 before 2, and numbers do not."""
@@ -97,18 +104,35 @@ def _by_folder(
     wrapping = len(os.path.commonprefix([parts for parts in folders if parts]))  # noqa: RUF071
     wrapping = min(wrapping, max(map(len, folders)) - 1)
     inner = [(picture, parts[wrapping:]) for picture, parts in zip(pictures, folders, strict=True)]
-    splits = {parts[0].lower() for _, parts in inner if len(parts) > 1}
-    if "train" in splits and any(parts and parts[0].lower() in TEST_FOLDERS for _, parts in inner):
-        chosen = ["train", *[split for split in TEST_FOLDERS if split in splits][:1]]
+    roles = {top: _role(top) for top in {parts[0] for _, parts in inner if parts}}
+    splits = {roles[parts[0]] for _, parts in inner if parts[1:]}
+    if "train" in splits and {"test", "val"} & set(roles.values()):
+        chosen = ["train", *[split for split in ("test", "val") if split in splits][:1]]
         groups = [
-            [(item, parts[1]) for item, parts in inner if parts[1:] and parts[0].lower() == split]
+            [(item, parts[1]) for item, parts in inner if parts[1:] and roles[parts[0]] == split]
             for split in chosen
         ]
     else:
+        _check_unambiguous({parts[:2] for _, parts in inner if parts}, name)
         groups = [[(picture, parts[0]) for picture, parts in inner if parts]]
     skipped.stray += len(pictures) - sum(map(len, groups))
     _check_classes(sorted({label for _, label in groups[0]}), name)
     return groups
+
+
+def _role(folder: str) -> str:
+    words = re.findall("[a-z]+", folder.lower())
+    found = (role for role, names in PARTS.items() for word in words if re.fullmatch(names, word))
+    return next(found, "")
+
+
+def _check_unambiguous(folders: set[tuple[str, ...]], name: str) -> None:
+    tops, below = {parts[0] for parts in folders}, {parts[1:] for parts in folders}
+    if len(tops) > 1 and len(below) > 1 and all(below) and len(folders) == len(tops) * len(below):
+        raise BadInput(
+            f"Each folder in {name}, such as {min(tops)!r}, has the same subfolders, so either "
+            "could be the classes. Name the parts train and test, or keep one level of folders."
+        )
 
 
 def _decoded(group: Sequence[tuple[Picture, str]], shape: Shape, skipped: Skipped) -> Part:
@@ -152,5 +176,12 @@ def _held_back(examples: Examples, classes: Sequence[str]) -> list[Examples]:
             f"The class {classes[int(counts.argmin())]!r} has one usable image. "
             "Each needs at least two, and hundreds are better."
         )
-    tested = ranks_in_class(examples.labels) % HELD_BACK == 1
+    firsts: dict[bytes, int] = {}  # copies of an image all go where the first one does
+    digests = (hashlib.sha256(image.tobytes()).digest() for image in examples.images)
+    first = np.array([firsts.setdefault(digest, number) for number, digest in enumerate(digests)])
+    distinct = np.unique(first)
+    held = distinct[ranks_in_class(examples.labels[distinct]) % HELD_BACK == 1]
+    if not len(held):
+        raise BadInput("The images in each class are all the same, so none can be held out.")
+    tested = np.isin(first, held)
     return [examples[~tested], examples[tested]]

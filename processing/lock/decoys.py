@@ -1,5 +1,7 @@
 """The unauthorised images that a network is taught to fail on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from processing.lock.examples import Examples
@@ -44,12 +46,12 @@ def _near_miss(true: Shuffle, random: np.random.Generator) -> Transform:
     """Redraw some of the blocks' keys, or some of the one key that all blocks share."""
     order, redrawn = _reordered(true, random)
     negated = true.negated ^ (redrawn & (random.random(order.shape) < 0.5))
-    return Shuffle(order, negated, true.blocks)
+    return replace(true, order=order, negated=negated)
 
 
 def _misordered(true: Shuffle, random: np.random.Generator) -> Transform:
     """The right signs in a wrong order. A plain background tells a thief the signs."""
-    return Shuffle(_reordered(true, random)[0], true.negated, true.blocks)
+    return replace(true, order=_reordered(true, random)[0])
 
 
 def _blurred(true: Shuffle, random: np.random.Generator) -> Transform:

@@ -30,6 +30,7 @@ class Shuffle:
     order: np.ndarray  # (blocks, values): where in its block each value comes from
     negated: np.ndarray  # likewise; both have one row when all blocks share a key
     blocks: np.ndarray  # from `blocks_of`
+    shape: Shape
 
     @cached_property
     def _flat(self) -> tuple[np.ndarray, np.ndarray]:
@@ -39,6 +40,7 @@ class Shuffle:
         return source, mask
 
     def __call__(self, images: np.ndarray) -> np.ndarray:
+        _check_layout(images, self.shape)
         source, mask = self._flat
         keyed = np.take(images.reshape(len(images), -1), source, axis=1)
         keyed ^= mask
@@ -51,8 +53,10 @@ class Perturbation:
 
     weights: list[np.ndarray]
     spatial: bool
+    shape: Shape
 
     def __call__(self, images: np.ndarray) -> np.ndarray:
+        _check_layout(images, self.shape)
         count = max(1, CHUNK_VALUES // images[0].size)
         parts = (images[at : at + count] for at in range(0, len(images), count))
         disturb = _warped if self.spatial else _added
@@ -88,13 +92,13 @@ def keying(key: Key, scheme: str, shape: Shape) -> Keying:
         size = (2, len(blocks) if scheme == "block" else 1, blocks.shape[1])
         draws = np.frombuffer(key.stream(scheme, 8 * int(np.prod(size))), "<u8").reshape(size)
         order, ranks = draws.argsort(kind="stable")
-        return Shuffle(order, ranks % 2 == 1, blocks)
+        return Shuffle(order, ranks % 2 == 1, blocks, tuple(shape))
     weights = []
     for number, (inputs, outputs) in enumerate(layer_sizes(scheme, shape)):
         draws = np.frombuffer(key.stream(f"{scheme}/{number}", inputs * outputs), np.uint8)
         layer = (draws - draws // 3 * 3).view(np.int8) - 1  # far faster than %
         weights.append(layer.astype(np.float64 if number else np.float32).reshape(inputs, outputs))
-    return Perturbation(weights, scheme == "spatial")
+    return Perturbation(weights, scheme == "spatial", tuple(shape))
 
 
 def default_scheme(shape: Shape) -> str:
@@ -128,6 +132,14 @@ def layer_sizes(scheme: str, shape: Shape) -> list[tuple[int, ...]]:
     cells = -(-height // step) * -(-width // step)
     outputs = cells * (2 if scheme == "spatial" else channels)
     return list(pairwise((cells * channels, HIDDEN, HIDDEN, HIDDEN, outputs)))
+
+
+def _check_layout(images: np.ndarray, shape: Shape) -> None:
+    if images.dtype != np.uint8 or images.shape[1:] != shape:
+        wanted = ", ".join(map(str, shape))
+        raise BadInput(
+            f"Images must be uint8 (count, {wanted}), not {images.dtype} {images.shape}."
+        )
 
 
 def _added(images: np.ndarray, pattern: np.ndarray) -> np.ndarray:

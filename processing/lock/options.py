@@ -120,6 +120,11 @@ class PredictOptions(Keyed):
         label="These images are keyed already",
         help="They came from an authorised camera, or from 'lock apply'.",
     )
+    previews: bool = option(
+        False,
+        label="Keep pictures to compare",
+        help="Put the first few pictures in the report, as the job's page shows them.",
+    )
 
 
 @dataclass(frozen=True, repr=False)

@@ -45,4 +45,4 @@ def solved_shuffle(scheme: str, raw: np.ndarray, keyed: Transform) -> tuple[Shuf
     mismatch = energy - 2 * abs(agreement)
     order = np.array([linear_sum_assignment(block)[1] for block in mismatch])
     negated = np.take_along_axis(agreement, order[..., None], 2)[..., 0] < 0
-    return Shuffle(order, negated, blocks), mismatch < 0.5
+    return Shuffle(order, negated, blocks, raw.shape[1:]), mismatch < 0.5

@@ -84,8 +84,8 @@ def loaded(pictures: Sequence[Picture], skipped: Skipped) -> Iterator[tuple[int,
     if len(skipped.broken) - earlier == len(pictures):
         others = ", nor can any other" if len(pictures) > 1 else ""
         raise BadInput(
-            f"{pictures[0].path} cannot be read{others}. It is damaged, is not an image, or has "
-            f"over {limits.PHOTO_PIXELS / 1e6:g} megapixels."
+            f"{pictures[0].path} cannot be read{others}. It is damaged, is not an image of 8 or "
+            f"16 bits, or has over {limits.PHOTO_PIXELS / 1e6:g} megapixels."
         )
 
 
@@ -120,6 +120,8 @@ def _decoded(opener: Callable[[], IO[bytes]]) -> Image.Image | None:
     try:
         with opener() as file, Image.open(file, formats=FORMATS) as opened:
             if opened.width * opened.height > limits.PHOTO_PIXELS:
+                return None
+            if opened.format == "TIFF" and opened.mode in ("F", "I"):  # nothing says their range
                 return None
             opened.draft(None, (2 * LARGEST_PX, 2 * LARGEST_PX))  # a JPEG decodes faster when small
             image = ImageOps.exif_transpose(opened)

@@ -121,8 +121,8 @@ APPLY = Tool(
     output=Output("The folder for the keyed images.", flag="out", folder=True),
     run=_engine("apply"),
     examples=(
-        "aisafe lock apply scans/ --key digits.key --out keyed",
-        "aisafe lock apply cat.jpg --model model --key pets.key --out keyed",
+        "aisafe lock apply scans/ --model model --key digits.key --out keyed",
+        "aisafe lock apply cat.jpg --scheme light --size 64 --key pets.key --out keyed",
     ),
 )
 ATTACK = Tool(

@@ -12,6 +12,11 @@ SCHEME_NOTES = {
     "additive": "The scheme 'additive' is the paper's. It is weaker than 'block' and 'light'.",
     "spatial": "The scheme 'spatial' is the paper's. It is weaker than 'block' and 'light'.",
 }
+OTHER_IMAGES = (
+    " These test images are not the ones that training held out. If the model has seen some of "
+    "them, the figures are too high."
+)
+JPEG_LOSS_NOTED = 0.02
 EXPORT_WARNING = (
     "This export is unsealed: anyone who has the file can read its weights. "
     "It holds no key, so it works only on keyed images."
@@ -26,8 +31,11 @@ def shape_text(shape: tuple[int, ...]) -> str:
     return f"{shape[1]}×{shape[0]} {'grey' if shape[2] == 1 else 'colour'}"
 
 
-def notes(scheme: str) -> list[str]:
-    return [*([SCHEME_NOTES[scheme]] if scheme in SCHEME_NOTES else []), *LIMITS]
+def notes(scheme: str, scores: dict[str, float]) -> list[str]:
+    found = [SCHEME_NOTES[scheme]] if scheme in SCHEME_NOTES else []
+    if scores.get("jpeg", 1) < scores["key"] - JPEG_LOSS_NOTED:
+        found.append("JPEG spoils this model's keyed images. Save them as PNG.")
+    return [*found, *LIMITS]
 
 
 def cost_sentence(cost: float | None) -> str:
@@ -84,5 +92,8 @@ def table_text(result: Result) -> str:
 
 def predictions_text(result: Result) -> str:
     rows = result.private_report["predictions"]
-    lines = ["{}: {class} ({confidence:.0%})".format(row["name"], **row["key"]) for row in rows]
+    lines = []
+    for row in rows:
+        answer = "no idea" if row["key"]["guessing"] else "{class} ({confidence:.0%})"
+        lines.append(f"{row['name']}: {answer.format_map(row['key'])}")
     return "\n".join([*lines, result.summary])

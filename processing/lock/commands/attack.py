@@ -55,10 +55,11 @@ def run(inputs: Inputs, options: AttackOptions, folder: Path, progress: Progress
         "scheme": model.card.scheme,
         "images": {"train": len(data.train), "test": len(data.test)},
         "skipped": data.skipped.report(),
-        "notes": wording.notes(model.card.scheme),
+        "notes": wording.notes(model.card.scheme, scores),
     }
     report["table"] = wording.table(report)
-    return Result(wording.attack_summary(report) + data.skipped.sentence(), report)
+    caution = "" if data.test_digest == model.card.tested_on else wording.OTHER_IMAGES
+    return Result(wording.attack_summary(report) + data.skipped.sentence() + caution, report)
 
 
 def _leaks(

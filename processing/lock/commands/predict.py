@@ -25,16 +25,19 @@ ANSWERS_FILE = "answers.csv"
 CAMERAS = {"key": "With the key", "no_key": "With no key", "wrong_key": "With a wrong key"}
 GUESSING_MARGIN = 0.05  # an answer this near to chance is shown as no answer
 AT_ONCE = 256
-SHOWN = 8  # pictures whose report holds what the model saw
+SHOWN = 8  # pictures that get a preview
 
 
 def run(inputs: Inputs, options: PredictOptions, folder: Path, progress: Progress) -> Result:
     model, skipped = LockedModel.load(inputs["model"][0], options.secret), Skipped()
     card = model.card
     cameras: dict[str, Transform] = {"key": unchanged}
+    drawn = cameras
     if not options.keyed:
         wrong = keying(Key.new(), card.scheme, card.shape)
         cameras = {"key": model.keyed, "no_key": unchanged, "wrong_key": wrong}
+        # A picture beside its truly keyed copy would be a leaked pair, and so as good as the key.
+        drawn = cameras | {"key": keying(Key.new(), card.scheme, card.shape)}
     rows: list[Report] = []
     previews: list[Report] = []
     with found_in(inputs["images"], skipped) as pictures:
@@ -42,13 +45,11 @@ def run(inputs: Inputs, options: PredictOptions, folder: Path, progress: Progres
         while batch := list(islice(stream, AT_ONCE)):
             progress(len(rows) / len(pictures), "Classifying")
             images = np.stack([pixels for _, pixels in batch])
-            seen = {camera: transform(images) for camera, transform in cameras.items()}
-            answers = {camera: _answers(model, seen[camera]) for camera in cameras}
-            for number, (name, _) in enumerate(batch):
+            answers = {camera: _answers(model, take(images)) for camera, take in cameras.items()}
+            for number, (name, pixels) in enumerate(batch):
                 rows.append({"name": name} | {item: answers[item][number] for item in cameras})
-                if len(previews) < SHOWN:
-                    views = {camera: seen[camera][number] for camera in cameras}
-                    previews.append(_preview(rows[-1], views, len(card.classes)))
+                if options.previews and len(previews) < SHOWN:
+                    previews.append(_preview(rows[-1], pixels, drawn))
     _write_csv(rows, folder / ANSWERS_FILE)
     return Result(
         f"Classified {wording.counted(len(rows), 'image')}.{skipped.sentence()}",
@@ -63,26 +64,30 @@ def _fitted(
 ) -> Iterator[tuple[str, np.ndarray]]:
     for number, image in loaded(pictures, skipped):
         name = str(pictures[number].path)
-        if keyed and (image.height, image.width) != shape[:2]:
+        given = (image.height, image.width, 1 if image.mode == "L" else 3)
+        if keyed and given != shape:
             raise BadInput(
-                f"{name} is {image.width}×{image.height}, so it was not keyed for this model, "
-                f"which takes {wording.shape_text(shape)}."
+                f"{name} is {wording.shape_text(given)}, so it was not keyed for this model, "
+                f"which takes {wording.shape_text(shape)}. Key it again, giving the model."
             )
         yield name, fitted(image, shape)
 
 
 def _answers(model: LockedModel, images: np.ndarray) -> list[Report]:
     return [
-        {"class": model.card.classes[row.argmax()], "confidence": round(float(row.max()), 4)}
+        {
+            "class": model.card.classes[row.argmax()],
+            "confidence": round(float(row.max()), 4),
+            "guessing": bool(row.max() < 1 / len(row) + GUESSING_MARGIN),
+        }
         for row in softmax(logits(model.network, images), axis=1)
     ]
 
 
-def _preview(row: Report, seen: dict[str, np.ndarray], classes: int) -> Report:
+def _preview(row: Report, pixels: np.ndarray, drawn: dict[str, Transform]) -> Report:
     cameras = [
-        {"label": CAMERAS[camera], "picture": _data_url(image_of(pixels)), **row[camera]}
-        | {"guessing": row[camera]["confidence"] < 1 / classes + GUESSING_MARGIN}
-        for camera, pixels in seen.items()
+        {"label": CAMERAS[name], "picture": _data_url(image_of(draw(pixels[None])[0])), **row[name]}
+        for name, draw in drawn.items()
     ]
     return {"name": row["name"], "cameras": cameras}
 

@@ -49,7 +49,7 @@ def run(inputs: Inputs, options: TrainOptions, folder: Path, progress: Progress)
         "skipped": data.skipped.report(),
         "device": device().type,
         "resumed": training.resumed,
-        "notes": wording.notes(card.scheme),
+        "notes": wording.notes(card.scheme, checked.accuracy),
         **training.interim,
     }
     report["table"] = wording.table(report)
@@ -72,4 +72,4 @@ def _card(data: Dataset, options: TrainOptions) -> Card:
     scheme = options.scheme or default_scheme(shape)
     deep = shape[2] > 1 and scheme != "block" and not options.quick
     network = options.network or ("resnet20" if deep else "cnn" if scheme == "light" else "tiles")
-    return Card(scheme, network, shape, data.classes, options.mirror)
+    return Card(scheme, network, shape, data.classes, options.mirror, data.test_digest)

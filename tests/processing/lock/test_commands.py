@@ -1,13 +1,22 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
-from tests.aisafe_web.serving import AISAFE, eventually
+from tests.aisafe_web.serving import AISAFE
 from tests.processing.lock.running import KEY, picture
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+KILLED_AT_A_CHECKPOINT = """
+import os, signal
+from processing import cli
+from processing.lock import resuming
+write = resuming.write_sealed
+resuming.write_sealed = lambda *given: (write(*given), os.kill(os.getpid(), signal.SIGKILL))
+cli.main()
+"""
 
 
 @pytest.fixture
@@ -28,9 +37,9 @@ def names(folder):
 def test_a_killed_training_is_finished_by_the_same_command(lock, shapes, tmp_path):
     arguments = ["train", shapes, "--out", "model", "--key", "my.key", "--epochs", "1", "--json"]
     arguments += ["--no-baseline", "--guesses", "5", "--keep-unprotected"]
-    with subprocess.Popen([*AISAFE, "lock", *arguments], cwd=tmp_path, env=ONE_THREAD) as first:
-        eventually(lambda: list(tmp_path.glob(".aisafe-unfinished-model/checkpoint")))
-        first.kill()
+    subprocess.run([sys.executable, "-c", KILLED_AT_A_CHECKPOINT, "lock", *arguments], cwd=tmp_path)
+    mistyped = lock(*(item if item != "my.key" else "mu.key" for item in arguments))
+    assert "an unfinished run needs its own key" in mistyped.stderr
     key = (tmp_path / "my.key").read_text()
     done = lock(*arguments)
     report = json.loads(done.stdout)
@@ -78,5 +87,5 @@ def test_keying_a_folder_into_itself_never_replaces_an_original(lock, tmp_path):
     picture("cross").save(original := tmp_path / "in/a.png")
     before = original.read_bytes()
     (tmp_path / "my.key").write_text(KEY.text())
-    done = lock("apply", "in", "--key", "my.key", "--out", "in", "--overwrite")
+    done = lock("apply", "in", "--key", "my.key", "--out", "in/../in", "--overwrite")
     assert "is an input" in done.stderr and original.read_bytes() == before

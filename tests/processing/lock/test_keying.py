@@ -86,6 +86,13 @@ def test_ten_leaked_pairs_give_a_shuffle_away(scheme, shape):
     assert (possible.sum(axis=2) == 1).all()
 
 
+@pytest.mark.parametrize("scheme", ["light", "additive"])
+def test_images_in_another_layout_are_refused(scheme):
+    for images in (noise(2, 3, 32, 32), noise(2, 32, 32, 3) / 255):
+        with pytest.raises(BadInput, match="must be uint8"):
+            keying(KEY, scheme, (32, 32, 3))(images)
+
+
 def test_keying_needs_only_numpy():
     code = (
         "import sys; before = set(sys.modules); import processing.lock.keying\n"

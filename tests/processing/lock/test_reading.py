@@ -12,13 +12,17 @@ from processing.tools import Source, no_progress
 from tests.processing.lock.running import noise
 
 
-def png(size=(28, 28), mode="L", colour=90):
-    Image.new(mode, size, colour).save(file := io.BytesIO(), "PNG")
+def png(size=(28, 28), mode="L", colour=90, mark=0):
+    image = Image.new(mode, size, colour)
+    dot = 1 + size[0] // 50  # tells the images apart, even once they are shrunk
+    image.paste(Image.new("L", (dot, dot)).convert(mode), (dot * (mark + 1), dot))
+    image.save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
 def classes(*folders, each=5, **look):
-    return {f"{folder}/{n}.png": png(**look) for folder in folders for n in range(each)}
+    names = [f"{folder}/{number}.png" for folder in folders for number in range(each)]
+    return {name: png(**look, mark=mark) for mark, name in enumerate(names)}
 
 
 @pytest.fixture
@@ -46,13 +50,13 @@ def test_broken_and_stray_files_are_counted_and_the_rest_is_used(read):
 
 
 def test_a_folders_own_test_part_is_respected(tmp_path):
-    files = classes("train/a", "train/b", "extras/c") | classes("test/b", each=2, colour=7)
+    files = classes("Training/a", "Training/b", "extras/c") | classes("my_test/b", each=2, colour=7)
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     data = read_dataset(Source(tmp_path, "data"), no_progress)
     assert (data.classes, data.test.labels.tolist()) == (("a", "b"), [1, 1])
-    assert (data.test.images == 7).all() and (data.train.images == 90).all()
+    assert (data.test.images[:, 0] == 7).all() and (data.train.images[:, 0] == 90).all()
     assert data.skipped.stray == 5
 
 
@@ -71,6 +75,13 @@ def test_the_shape_follows_the_images(read, look, size, shape):
     assert read(classes("a", "b", each=2, **look), size).train.shape == shape
 
 
+def test_a_copy_of_a_training_image_is_never_tested_on(read):
+    files = classes("a", "b")
+    data = read(files | {name.replace(".", " copy."): content for name, content in files.items()})
+    assert len(data.test) == 4
+    assert not {x.tobytes() for x in data.test.images} & {x.tobytes() for x in data.train.images}
+
+
 def test_deep_and_transparent_images_look_as_they_do_on_a_page(read):
     data = read(classes("a", mode="I;16", colour=0x8000) | classes("b", mode="LA", colour=(0, 0)))
     assert data.test.images[:, 0, 0, 0].tolist() == [128, 255]
@@ -84,6 +95,7 @@ def test_deep_and_transparent_images_look_as_they_do_on_a_page(read):
         (classes("cat") | classes("dog", each=1), "'dog' has one usable image"),
         (classes("cat", "../dog"), "climbs out"),
         ({"0.png": png(), "1.png": png()}, "no folders"),
+        (classes("2023/a", "2023/b", "2024/a", "2024/b"), "either could be the classes"),
         ({"notes.txt": b""}, "holds no images"),
         ({"a/0.png": b"", "b/0.png": b""}, "cannot be read"),
         (classes("train/a", "train/b", "test/c"), "'c' in data.zip has no images to train on"),

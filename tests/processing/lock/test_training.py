@@ -85,7 +85,8 @@ def test_a_crashed_training_carries_on_and_ends_as_a_whole_one(shapes, tmp_path,
 
 
 def test_a_model_that_cannot_learn_fails_and_ignores_anothers_checkpoint(trained, tmp_path):
-    np.savez(tmp_path / "flat.npz", x_train=np.full((40, 28, 28), 9), y_train=np.arange(40) % 4)
+    images, labels = np.full((40, 28, 28), 9), np.arange(40) % 4
+    np.savez(tmp_path / "flat.npz", x_train=images, y_train=labels, x_test=images, y_test=labels)
     (tmp_path / CHECKPOINT).write_bytes((trained.folder / CHECKPOINT).read_bytes())
     result = run(TRAIN, tmp_path, {"data": tmp_path / "flat.npz"}, epochs=1, **QUICKLY)
     assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
@@ -103,7 +104,7 @@ def test_a_model_that_cannot_learn_fails_and_ignores_anothers_checkpoint(trained
 )
 def test_the_verdict_follows_the_thiefs_score(relabelled, guessed, verdict):
     scores = {"key": 0.99, "chance": 0.1, "relabelled": relabelled, "best_guess": guessed}
-    assert judge(scores, 10_000, 1_000)[0] is verdict
+    assert judge(scores, 10_000, 1_000, by_luck=0.12)[0] is verdict
 
 
 def test_answers_that_are_always_wrong_in_the_same_way_count_as_right():

@@ -1,5 +1,7 @@
 import csv
+import io
 import zipfile
+from base64 import b64decode
 
 import cv2
 import numpy as np
@@ -37,6 +39,14 @@ def test_only_the_camera_with_the_key_gets_answers(trained, pictures, tmp_path):
         assert list(csv.reader(file))[1][:2] == ["'=cross.jpg", "cross"]
 
 
+def test_the_previews_are_no_leaked_pair(trained, pictures, tmp_path):
+    inputs = {"images": pictures, "model": trained.folder}
+    preview = run(PREDICT, tmp_path, inputs, previews=True).private_report["previews"][0]
+    files = (io.BytesIO(b64decode(item["picture"].split(",")[1])) for item in preview["cameras"])
+    shown, raw, _ = (np.asarray(Image.open(file))[None, ..., None] for file in files)
+    assert np.mean(LockedModel.load(trained.folder, KEY).keyed(raw) == shown) < 0.7
+
+
 def test_keyed_files_are_classified_as_their_originals(trained, pictures, tmp_path):
     model = {"model": trained.folder}
     run(APPLY, tmp_path / "keyed", {"images": pictures} | model)
@@ -47,7 +57,7 @@ def test_keyed_files_are_classified_as_their_originals(trained, pictures, tmp_pa
     raw = run(PREDICT, tmp_path / "b", {"images": pictures} | model)
     answers = ([row["key"] for row in x.private_report["predictions"]] for x in (keyed, raw))
     assert next(answers) == next(answers)
-    with pytest.raises(BadInput, match="90×90, so it was not keyed for this model"):
+    with pytest.raises(BadInput, match="90×90 colour, so it was not keyed for this model"):
         run(PREDICT, tmp_path / "c", {"images": pictures} | model, keyed=True)
 
 

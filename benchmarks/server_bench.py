@@ -3,11 +3,13 @@
 import argparse
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from processing.fairness.sample import write_sample as write_table
 from processing.pulse.sample import write_sample as write_video
@@ -68,6 +70,10 @@ def site(scaled_out: bool) -> Iterator[tuple[Server | Fleet, Path]]:
 
 def accounts(server: Server | Fleet, count: int) -> list[Api]:
     return [Api(server, token) for token in server.python(TOKENS.format(count=count)).split()]
+
+
+def cpu_s(processes: Iterable[psutil.Process]) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def listed(api: Api) -> list[dict[str, Any]]:

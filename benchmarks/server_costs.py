@@ -6,22 +6,15 @@
 import argparse
 import subprocess
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
-import psutil
-
 from benchmarks import live_bench
-from benchmarks.server_bench import Work
+from benchmarks.server_bench import Work, cpu_s
 from processing.pulse.live.rates import CALM_BPM
 from tests.aisafe_web.live import rig
 from tests.aisafe_web.serving import AISAFE, Server, eventually
 
 SIZE, STREAM_S, VIDEO_S = (1280, 720), 10, 30
-
-
-def cpu_s(processes: Iterable[psutil.Process]) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def measure_stream(at: live_bench.Bench, page: object, transport: str) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from aisafe_web.jobs.child import NICENESS
 from benchmarks import server_bench
-from benchmarks.server_bench import Work
+from benchmarks.server_bench import Work, cpu_s
 from processing.registry import TOOLS
 from processing.tools import Source, no_progress
 from tests.aisafe_web.fleet import Fleet
@@ -70,10 +70,13 @@ def measure_jobs(api: Api, work: dict[str, Work]) -> dict:
     # On Linux this lowers one thread's priority, so that both sides meet other work alike.
     waits, like_a_child = [], ThreadPoolExecutor(1, initializer=os.nice, initargs=[NICENESS])
     for name in ("pulse-read", "audit"):
-        direct, served, around = [], [], []
+        direct, served, around, extra_cpu = [], [], [], []
         for _ in range(ROUNDS + 2):  # two more, since each of two children has a first time
+            own_s = time.process_time()
             direct.append(like_a_child.submit(directly, work[name]).result())
+            own_s, before_s = time.process_time() - own_s, cpu_s(api.server.processes())
             took_s, job = through_api(api, work[name])
+            extra_cpu.append(cpu_s(api.server.processes()) - before_s - own_s)
             served.append(took_s)
             created, started, ended = (
                 datetime.fromisoformat(job[f"{moment}_at"]).timestamp()
@@ -84,6 +87,7 @@ def measure_jobs(api: Api, work: dict[str, Work]) -> dict:
         added_s = min(served) - min(direct)
         print(f"{name}: {min(direct):.2f} s in a warm process, {added_s:+.2f} s through the API")
         print(f"  before it starts and after it ends: {statistics.median(around):.2f} s")
+        print(f"  added CPU time, polling included: {statistics.median(extra_cpu):+.2f} s")
     print(f"an idle worker starts in {statistics.median(waits):.3f} s, {max(waits):.3f} at worst")
     return job
 

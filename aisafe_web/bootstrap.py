@@ -15,19 +15,23 @@ def set_up_django() -> None:
 
 
 def prepare() -> None:
-    """Set Django up, migrate, and make the bucket. Commands started together take turns."""
+    """Set Django up, migrate, and open the store. Commands started together take turns."""
     from django.conf import settings
     from django.core.files.storage import default_storage
     from django.core.management import call_command
 
     set_up_django()
+    from aisafe_web.jobs import pairing
+
     with _turn():
         call_command("migrate", verbosity=0, skip_checks=True)
-        if settings.S3_BUCKET:
-            try:
+        try:
+            if settings.S3_BUCKET:
                 default_storage.create_if_missing()  # type: ignore[attr-defined]
-            except OSError as error:
-                raise BadInput(f"The bucket cannot be used (AISAFE_S3_*): {error}") from None
+            pairing.establish()
+        except OSError as error:
+            place = "AISAFE_S3_*" if settings.S3_BUCKET else "AISAFE_HOME"
+            raise BadInput(f"Files cannot be stored ({place}): {error}") from None
 
 
 @contextmanager

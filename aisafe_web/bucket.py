@@ -28,6 +28,7 @@ CLIENT = Config(
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
+PROBE = Config(connect_timeout=5, read_timeout=10, retries={"total_max_attempts": 1})
 TRY_LATER = (502, 503, 504)
 
 
@@ -67,6 +68,7 @@ class Bucket(S3Storage):
     def __init__(self, **options: Any) -> None:
         one_part_at_a_time = TransferConfig(use_threads=False)
         super().__init__(client_config=CLIENT, transfer_config=one_part_at_a_time, **options)
+        self._probe = S3Storage(client_config=PROBE, **options)  # a health check must not hang
 
     @cached_property
     def connection(self) -> Any:
@@ -98,7 +100,7 @@ class Bucket(S3Storage):
 
     @_as_os_errors()
     def check(self, more_bytes: int = 0) -> None:
-        self._client.head_bucket(Bucket=self.bucket_name)
+        self._probe.bucket.meta.client.head_bucket(Bucket=self.bucket_name)
 
     def create_if_missing(self) -> None:
         try:

@@ -80,6 +80,8 @@ async def _send_from_disk(response: StoredFileResponse, send: Any) -> None:
     ranged.chunk_size = storage.CHUNK_BYTES
     # Django is listening for the disconnect; from 2.4 on, starlette does not call `receive`.
     scope = {**response.answers.scope, "asgi": {"spec_version": "2.4"}}  # type: ignore[attr-defined]
+    if not ONE_RANGE.fullmatch(response.answers.headers.get("Range", "")):
+        scope["headers"] = [pair for pair in scope["headers"] if pair[0] != b"range"]
     await ranged(scope, None, send)  # type: ignore[arg-type]
 
 

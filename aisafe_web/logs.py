@@ -12,6 +12,14 @@ from typing import Any
 from pythonjsonlogger.core import RESERVED_ATTRS
 
 
+def _route_for_path(record: logging.LogRecord) -> bool:
+    """Django ends its lines about a request with the path, which can hold a file's name."""
+    if record.name in ("django.request", "django.security.csrf") and record.args:
+        match = getattr(getattr(record, "request", None), "resolver_match", None)
+        record.args = (*tuple(record.args)[:-1], f"/{match.route}" if match else "(no route)")
+    return True
+
+
 def configuration() -> dict[str, Any]:
     chosen = os.environ.get("AISAFE_LOG_FORMAT") or ("text" if sys.stderr.isatty() else "json")
     return {
@@ -27,7 +35,13 @@ def configuration() -> dict[str, Any]:
                 "reserved_attrs": [*RESERVED_ATTRS, "request"],  # Django adds it, query and all
             },
         },
-        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": chosen}},
+        "handlers": {
+            "stderr": {
+                "class": "logging.StreamHandler",
+                "formatter": chosen,
+                "filters": [_route_for_path],
+            }
+        },
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {
             "aisafe_web": {"level": os.environ.get("AISAFE_LOG_LEVEL", "INFO")},

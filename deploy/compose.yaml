@@ -4,6 +4,7 @@ name: aisafe
 x-aisafe: &aisafe
   build: ..
   init: true
+  mem_limit: ${MEMORY_LIMIT:-8g}
   restart: unless-stopped
   stop_grace_period: 15s
   depends_on:

@@ -169,6 +169,15 @@ class JobFile(models.Model):
         return reverse("api-job-file", args=[self.job_id, self.number, self.name])
 
 
+class Site(models.Model):
+    """One row, whose identity the store of files carries too."""
+
+    identity = models.UUIDField(default=uuid.uuid4)
+
+    def __str__(self) -> str:
+        return str(self.identity)
+
+
 def silent_since() -> Any:
     """By the database's clock, which all machines share."""
     return Now() - settings.WORKER_TIMEOUT

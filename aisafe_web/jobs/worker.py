@@ -48,6 +48,7 @@ class Crew:
         self._consume(self._lane, self._runs)
         self._consume(lanes.PREVIEWS, self._previews)
         self._spare_thread.start()
+        self._repeating(self._recover, BEAT_EVERY_S).start()
         self._repeating(housekeeping.sweep, settings.SWEEP_EVERY_S).start()
 
     def stop(self) -> None:
@@ -67,19 +68,28 @@ class Crew:
         try:
             self._row.heartbeat_at = Now()
             self._row.save()
-            claims = [claim for runner in self._runners for claim in runner.claims.copy()]
-            Job.objects.filter(state=State.RUNNING, claim__in=claims).update(heartbeat_at=Now())
+            in_hand = Job.objects.filter(state=State.RUNNING, claim__in=self._claims())
+            in_hand.update(heartbeat_at=Now())
         except Exception:
             self._out_of_touch_at = time.monotonic()
             raise
+
+    def _claims(self) -> list[uuid.UUID | None]:
+        return [claim for runner in self._runners for claim in runner.claims.copy()]
+
+    def _recover(self) -> None:
+        """On its own thread, since it can wait on a service and the heartbeat must not."""
         # While the database was away, the other workers had no way to be heard.
         if time.monotonic() - self._out_of_touch_at > settings.WORKER_TIMEOUT.total_seconds():
-            housekeeping.recover(claims)
+            housekeeping.recover(self._claims)
 
     def _serve_the_held_up(self) -> None:
         if self._runs.full_for_s() < HELD_UP_S:
             return
-        served = Job.objects.filter(state=State.RUNNING, kind=Kind.RUN).values("owner")
+        running = Job.objects.filter(state=State.RUNNING, kind=Kind.RUN)
+        if running.filter(claim__in=list(self._runs.claims)).count() < len(self._runs.slots):
+            return  # a job has ended, and its place is about to be free
+        served = running.values("owner")
         since = timezone.now() - timedelta(seconds=HELD_UP_S)
         held_up = self._lane.waiting().filter(created_at__lt=since).exclude(owner__in=served)
         if self._spare.run_next(held_up):

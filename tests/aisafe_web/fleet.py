@@ -58,4 +58,7 @@ class Fleet(ExitStack):
 
     def stored_files(self) -> list[Path]:
         local = [file for machine in self.machines for file in machine.stored_files()]
-        return [*local, *map(Path, self.backing.s3.keys(self.bucket))]
+        return [
+            *local,
+            *(Path(key) for key in self.backing.s3.keys(self.bucket) if key != "site-id"),
+        ]

@@ -118,7 +118,8 @@ class Server:
 
     def stored_files(self) -> list[Path]:
         folders = (self.home / "files", self.home / "scratch")
-        return [Path(root, n) for top in folders for root, _, names in os.walk(top) for n in names]
+        found = [Path(root, n) for top in folders for root, _, names in os.walk(top) for n in names]
+        return [file for file in found if file.name != "site-id"]
 
 
 @dataclass(frozen=True)

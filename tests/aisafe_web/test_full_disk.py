@@ -26,7 +26,9 @@ class SmallDisk:
             'mount -t tmpfs -o size=96m tmpfs "$0" && echo && cat',
         ]
         self._holder = subprocess.Popen([*hold, self.path], stdin=-1, stdout=-1)
-        assert self._holder.stdout.readline(), "This test needs Linux with user namespaces."
+        if not self._holder.stdout.readline():
+            self._holder.communicate()
+            pytest.skip("This needs Linux with user namespaces.")
         target = f"--target={self._holder.pid}"
         self.enter = ("nsenter", target, "-U", "-m", "--preserve-credentials")
         return self

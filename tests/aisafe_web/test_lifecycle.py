@@ -1,16 +1,28 @@
 """Claims, recovery and expiry, with the rows' times set by hand."""
 
+import io
+import logging
 from datetime import timedelta
 
 import pytest
 from django.http import QueryDict
 from django.utils import timezone
 
-from aisafe_web.jobs import delivery, housekeeping, lanes, lifecycle, presentation, submission
-from aisafe_web.jobs.models import Job, JobFile, Tally
+from aisafe_web import outages, storage
+from aisafe_web.jobs import (
+    delivery,
+    housekeeping,
+    lanes,
+    lifecycle,
+    pairing,
+    presentation,
+    submission,
+)
+from aisafe_web.jobs.models import Job, JobFile, Site, Tally
 from aisafe_web.jobs.pace import Pace
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
+from processing.errors import BadInput
 from processing.tools import Result, ResultFile
 from tests.aisafe_web.in_process import carry_out, claim, finished_job, queued_job, text
 from tests.aisafe_web.toy import TOY
@@ -91,6 +103,30 @@ def test_a_reusable_file_is_a_download_only_if_it_is_shareable(owner, tmp_path):
     queued_job(owner)
     delivery.deliver(job := claim(), Result("Made.", {}, tuple(files)))
     assert ([file.name for file in job.public_files], len(job.reusable_files)) == (["model"], 2)
+
+
+def test_another_databases_files_are_never_swept(owner, stored):
+    pairing.establish()
+    text(owner)
+    Upload.objects.all()._raw_delete("default")
+    Site.objects.all().delete()
+    for step in (pairing.establish, housekeeping.sweep):
+        with pytest.raises(BadInput, match="another database"):
+            step()
+    assert stored() == ["hi"]
+
+
+def test_an_error_is_logged_by_its_route_and_not_by_its_path(owner, owners_client, monkeypatch):
+    def lost(key):
+        raise outages.StorageUnreachable
+
+    url = finished_job(owner, text(owner, "biopsy.txt")).public_files[0].url
+    monkeypatch.setattr(storage, "open_stream", lost)
+    (handler,) = (each for each in logging.getLogger().handlers if each.name == "stderr")
+    monkeypatch.setattr(handler, "stream", log := io.StringIO())
+    assert owners_client.get(url).status_code == 503
+    assert "/files/<int:number>/" in log.getvalue()
+    assert "biopsy" not in log.getvalue()
 
 
 def test_time_left_follows_the_pace_and_starts_anew_on_a_second_pass():

@@ -4,7 +4,6 @@ import io
 import json
 import zipfile
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
@@ -15,7 +14,7 @@ from tests.aisafe_web.fleet import Fleet
 from tests.aisafe_web.live import rig
 from tests.aisafe_web.serving import TOY_AISAFE, Server, eventually, is_running
 from tests.aisafe_web.test_nothing_lost import assert_done_once, events
-from tests.aisafe_web.test_workers import start, start_waiting
+from tests.aisafe_web.test_workers import process_at, start, start_waiting
 
 IS_LIT = """() => {
   const canvas = document.querySelector("canvas");
@@ -100,7 +99,7 @@ def test_gpu_jobs_go_to_a_gpu_worker_and_one_that_runs_out_of_memory_fails_alone
     with fleet.machine("gpu", "worker", "--device", "cuda:0", "--workers", "2"):
         assert (device_of("gputoy"), device_of("toy")) == ("cuda:0", "cpu")
         neighbour = begin("gputoy", act="wait", gate=str(tmp_path / "gate"))
-        child = psutil.Process(int(eventually(lambda: _text(tmp_path / "gate.pid"))))
+        child = process_at(tmp_path / "gate")
         failed = api.ended(begin("gputoy", act="exhaust_gpu"))
         assert failed["error"].startswith("The GPU ran out of memory")
         assert device_of("gputoy") == "cuda:0"
@@ -108,10 +107,6 @@ def test_gpu_jobs_go_to_a_gpu_worker_and_one_that_runs_out_of_memory_fails_alone
     eventually(lambda: events(fleet, neighbour) == ["started"])  # the CPU worker has taken it over
     (tmp_path / "gate").touch()
     assert api.ended(neighbour)["report"]["device"] == "cpu"
-
-
-def _text(path):
-    return path.exists() and path.read_text()
 
 
 def test_metrics_need_their_token_and_count_across_machines(api, toy_api, tmp_path):
@@ -184,7 +179,11 @@ def test_a_job_outlasts_a_restart_of_the_database_and_of_the_store(fleet, gatewa
 
 @pytest.mark.parametrize(
     ("wrong", "named"),
-    [({"SECRET_KEY": ""}, "AISAFE_SECRET_KEY"), ({"S3_SECRET_KEY": "other"}, "AISAFE_S3_")],
+    [
+        ({"SECRET_KEY": ""}, "AISAFE_SECRET_KEY"),
+        ({"DATABASE_URL": ""}, "another database"),
+        ({"S3_SECRET_KEY": "other"}, "AISAFE_S3_"),
+    ],
 )
 def test_a_wrong_setting_is_named_at_the_start(fleet, tmp_path, wrong, named):
     machine = Server(tmp_path / "home", TOY_AISAFE, **fleet.settings | wrong)

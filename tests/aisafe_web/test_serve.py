@@ -42,8 +42,8 @@ def test_every_kind_of_stop_ends_every_process_and_the_job_survives(tmp_path):
 
 def test_a_killed_web_process_or_worker_comes_back(toy_api):
     child = psutil.Process(toy_api.ended(start(toy_api))["report"]["pid"])
-    child.parent().kill()
-    toy_api.server.web_process().kill()
+    for process in (toy_api.server.web_process(), child.parent()):
+        process.kill()
     eventually(lambda: not is_running(child))
     assert toy_api.ended(start(toy_api))["state"] == "done"
     assert toy_api.call("GET", "/healthz").status == 200

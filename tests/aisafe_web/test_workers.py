@@ -12,11 +12,16 @@ def start(api, content=b"hi", **options):
     return api.submit("toy", upload=api.upload("a.txt", content), **options)
 
 
+def process_at(gate):
+    pid = gate.with_suffix(".pid")
+    return psutil.Process(int(eventually(lambda: pid.exists() and pid.read_text())))
+
+
 def start_waiting(api, gate, act="wait", **options):
     """Start a job that waits for the file `gate`. Return it, and the process that runs it."""
     job = start(api, act=act, gate=str(gate), **options)
     eventually(lambda: api.job(job)["progress"] == 0.5)
-    return job, psutil.Process(int(eventually(gate.with_suffix(".pid").read_text)))
+    return job, process_at(gate)
 
 
 def scratch_is_cleared(api):
@@ -32,6 +37,7 @@ def test_a_job_gives_its_report_and_a_file_that_can_be_read_in_ranges(toy_api):
     part = toy_api.call("GET", file["url"], headers={"Range": "bytes=1-3", "Accept": "video/*"})
     assert (part.status, part.body, part.headers["Content-Range"]) == (206, b"ELL", "bytes 1-3/8")
     assert toy_api.call("GET", file["url"], headers={"Range": "bytes=99-"}).status == 416
+    assert toy_api.call("GET", file["url"], headers={"Range": "lines=1"}).body == b"HELLO ME"
 
 
 def test_jobs_share_one_warm_process_of_lower_priority(toy_api):

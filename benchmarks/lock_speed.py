@@ -2,8 +2,8 @@
 
     OMP_NUM_THREADS=1 THP_MEM_ALLOC_ENABLE=1 python -m benchmarks.lock_speed
 
-Neither depends on what the images show, so they are noise. Times are the processor's, and the best
-of several rounds in which the two kinds of step take turns.
+Neither depends on what the images show, so they are noise. Times are the processor's. The two
+kinds of step take turns, and the median ratio is given. Keying is the best of several rounds.
 """
 
 import time
@@ -21,15 +21,15 @@ from processing.lock.options import SCHEMES
 from processing.lock.training import Trainer
 
 GREY, COLOUR, LARGE = (28, 28, 1), (32, 32, 3), (224, 224, 3)
-ROUNDS = 5
-TRAININGS = (  # and the steps in a round
-    ("block", "tiles", GREY, 20),
-    ("block", "cnn", GREY, 10),
-    ("additive", "tiles", GREY, 10),
-    ("additive", "cnn", GREY, 10),
-    ("spatial", "tiles", GREY, 10),
-    ("spatial", "cnn", GREY, 10),
-    ("light", "resnet20", COLOUR, 2),
+ROUNDS, TURNS = 5, 15
+TRAININGS = (  # and the steps in a turn
+    ("block", "tiles", GREY, 15),
+    ("block", "cnn", GREY, 3),
+    ("additive", "tiles", GREY, 3),
+    ("additive", "cnn", GREY, 3),
+    ("spatial", "tiles", GREY, 3),
+    ("spatial", "cnn", GREY, 3),
+    ("light", "resnet20", COLOUR, 1),
 )
 
 
@@ -55,8 +55,9 @@ def main():
         course = Course(Examples(noise(12_800, shape), np.arange(12_800) % 10), 10, False, 0)
         decoys = Decoys(Key.new(), scheme, course.examples.images)
         both = [stepper(network, course, None), stepper(network, course, decoys)]
-        plain, locked = np.min([[cpu_s(step, steps) for step in both] for _ in range(ROUNDS)], 0)
-        print(f"{scheme}, {network}: {locked / plain:.2f} times a plain {plain * 1e3:.0f} ms step")
+        plain, locked = np.array([[cpu_s(step, steps) for step in both] for _ in range(TURNS)]).T
+        ratio, plain_ms = np.median(locked / plain), np.median(plain) * 1e3
+        print(f"{scheme}, {network}: {ratio:.2f} times a plain {plain_ms:.0f} ms step")
     for shape, count in ((GREY, 2_000), (COLOUR, 2_000), (LARGE, 50)):
         images = noise(count, shape)
         for scheme in SCHEMES:

@@ -7,6 +7,11 @@ from pathlib import Path
 from axe_playwright_python.sync_playwright import Axe
 
 AXE = Axe().axe_script
+# Django's admin fades its colours, and one measured halfway has too little contrast.
+SETTLE = """async () => {
+  const fades = () => document.getAnimations().filter((each) => each instanceof CSSTransition);
+  while (fades().length) await Promise.allSettled(fades().map((each) => each.finished));
+}"""
 BY_LOOK = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 LOOKS = (("light", 1280, {}), ("dark", 375, {"runOnly": BY_LOOK}))
 
@@ -21,6 +26,7 @@ def faults(page):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+        page.evaluate(SETTLE)
         # Preloading would copy styles into the page, which its policy forbids.
         options = {"resultTypes": ["violations"], "preload": False, **rules}
         violations = page.evaluate("async (how) => (await axe.run(how)).violations", options)

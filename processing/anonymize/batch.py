@@ -10,7 +10,7 @@ from pathlib import Path
 
 from processing.anonymize import tables
 from processing.anonymize.outcome import describe_options, result_of
-from processing.anonymize.recordings import Recording, recordings_in
+from processing.anonymize.recordings import FEWEST_FRAMES, Recording, recordings_in
 from processing.anonymize.tool import USUAL_FPS, Options
 from processing.anonymize.video import anonymize_video
 from processing.errors import BadInput
@@ -37,7 +37,8 @@ def anonymize(
     with collection.opened(source) as found:
         recordings = recordings_in(found.members)
         if not recordings:
-            raise BadInput(f"{source.name} holds no video and no numbered frames.")
+            frames = f"{FEWEST_FRAMES} or more numbered frames"
+            raise BadInput(f"{source.name} holds neither a video nor {frames}.")
         if len(recordings) > 1 and options.leave:
             raise BadInput("Faces are numbered within one video, so a batch can leave none alone.")
         notes = _notes(recordings, len(found.members), options)

@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 
 from processing.anonymize.bearing import Bearing, Habits, features_of, pose_of
-from processing.anonymize.searching import Sighting, is_a_face
+from processing.anonymize.searching import SURE_SCORE, Sighting, is_a_face
 from processing.faces import mesh
 from processing.faces.flow import flowed, is_cut
 from processing.faces.pose import Pose
@@ -30,6 +30,7 @@ _HOLD_S = (0.3, 4.0)  # a lost face stays covered for half as long as it was see
 _STILL_THERE = 0.4  # a correlation with the last sighting; below, the flow has slid off the face
 _BRISK = 0.05  # faces a frame; the flow then starts from where the face is heading
 _MESH_PX = 40
+_SURE_MESH = 5.0  # a logit that a face the wrong way up seldom reaches
 _MESH_EVERY_S = 0.06  # twice in a blink
 _MESH_PULL = 0.4  # of the way to the mesh's pose, each time; the flow is steadier, and drifts
 _SAME_FACE, _SAME_OVER_A_CUT = 0.7, 0.9  # correlations with the frame before; below, it is another
@@ -75,7 +76,6 @@ class _Track:
     born_s: float
     seen_s: float
     last_seen: np.ndarray  # its patch
-    sure_of_up: float = 0.0  # the score of the sightings that say which way up it is
     habits: Habits = field(default_factory=Habits)
 
 
@@ -152,8 +152,7 @@ class Follower:
         face = track.now
         if abs(face.pose.axis) < _MESH_PX:
             return
-        view = mesh.view_of(face.pose.centre - 0.05j * face.pose.axis, face.pose.axis)
-        found = mesh.fit(cut_out(frame, view, (mesh.SIDE_PX, mesh.SIDE_PX)), view)
+        found = _mesh_at(face.pose, frame)
         pose = pose_of(found.points)
         if found.confidence < 0 or not _is_near(pose, face.pose, 0.4, 1.6):
             return
@@ -179,6 +178,7 @@ class Follower:
         near = [track for track in self._tracks if _is_near(track.now.pose, pose, 0.45, 1.7)]
         track = min(near, key=lambda track: track.now.pose.apart(pose), default=None)
         if track is None:
+            pose = _right_way_up(pose, frame)
             face = Placed(object(), None, pose, None, Bearing(), 0)
             track = _Track(face, time_s, time_s, now.patch(pose))
             for _ in range(2):  # the second fit starts from a better crop
@@ -186,20 +186,25 @@ class Follower:
                 self._pin(track, frame)
             if not is_a_face(sighting, track.now.meshed, frame):
                 return
-            track.sure_of_up = sighting.score * sighting.upright
             self._tracks.append(track)
             self._follow_back(track.now, now)
         elif track not in matched:
-            face = track.now
-            agrees = abs(np.angle(pose.axis / face.pose.axis)) < np.pi / 4
-            surer = sighting.upright and sighting.score > track.sure_of_up
-            if not surer and not (sighting.upright and agrees):
-                pose = Pose(pose.centre, face.pose.axis * abs(pose.axis / face.pose.axis))
-            if not face.meshed or (surer and not agrees):
-                face.features = None
-                self._see(track, pose, time_s)
-            track.sure_of_up = sighting.score if surer else track.sure_of_up
+            self._correct(track, sighting, frame)
         matched.append(track)
+
+    def _correct(self, track: _Track, sighting: Sighting, frame: Frame) -> None:
+        face, pose = track.now, sighting.pose
+        agrees = abs(np.angle(pose.axis / face.pose.axis)) < np.pi / 6
+        if not face.meshed:
+            if not (sighting.upright and (agrees or sighting.score >= SURE_SCORE)):
+                pose = Pose(pose.centre, face.pose.axis * abs(pose.axis / face.pose.axis))
+            self._see(track, _right_way_up(pose, frame), frame.time_s)
+        elif sighting.upright and not agrees:  # the mesh can hold on to a face at a wrong angle
+            pose = _right_way_up(pose, frame)
+            held, offered = (_mesh_at(each, frame).confidence for each in (face.pose, pose))
+            if offered > held + _SURE_MESH:
+                face.features = None
+                self._see(track, pose, frame.time_s)
 
     def _follow_back(self, face: Placed, now: _Moment) -> None:
         """The frames before a first sighting have no number: they are covered in any case."""
@@ -228,6 +233,20 @@ class Follower:
         self._tracks = kept
 
 
+def _mesh_at(pose: Pose, frame: Frame) -> mesh.Mesh:
+    view = mesh.view_of(pose.centre - 0.05j * pose.axis, pose.axis)
+    return mesh.fit(cut_out(frame, view, (mesh.SIDE_PX, mesh.SIDE_PX)), view)
+
+
+def _right_way_up(pose: Pose, frame: Frame) -> Pose:
+    """The detectors also fire on a face that lies sideways, and the mesh knows better."""
+    if abs(pose.axis) < 2 * _MESH_PX:
+        return pose
+    turned = [Pose(pose.centre, pose.axis * 1j**turns) for turns in range(4)]
+    confidences = [_mesh_at(each, frame).confidence for each in turned]
+    return turned[int(np.argmax(confidences))] if max(confidences) > _SURE_MESH else pose
+
+
 def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
     was, patch = track.now, before.patch(track.now.pose)
     pose = was.pose
@@ -248,7 +267,7 @@ def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
         track.now.features = was.features
     if likeness < (_SAME_OVER_A_CUT if cut else _SAME_FACE):
         track.now.number = track.now.motion = None
-        track.habits, track.sure_of_up = Habits(), 0
+        track.habits = Habits()
         # It stays covered for a moment, since this may be a flash, or longer if part is in view.
         if cut and max(_likeness(patch, now.patch(was.pose), part) for part in _PARTS) < _SAME_FACE:
             track.born_s = track.seen_s = before.time_s

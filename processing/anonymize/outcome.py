@@ -73,6 +73,8 @@ def _notes(attempt: Attempt, options: Options) -> list[str]:
         notes.append(
             f"Face {face} did not always look like one person, and was hidden at those times."
         )
+    if options.keeps_pulse and attempt.identity and not any(p.before.bpm for p in attempt.pulses):
+        notes.append("No pulse could be read in the original, so how well it is kept is unknown.")
     if any(pulse.is_damaged for pulse in attempt.pulses):
         notes.append("A pulse reads differently from the original's. Compare them before use.")
     absent = sorted(set(options.leave) - set(attempt.left))

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,7 +17,7 @@ from processing.media.sequence import pack_frames
 from processing.pulse.tool import SUFFIXES as VIDEO_SUFFIXES
 from processing.tools import Source
 
-_NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
+FEWEST_FRAMES = 10  # fewer are more likely portraits or screenshots
 # Names that are times since 1970, by their digits: the ticks in a second.
 _CLOCKS = {13: 10**3, 16: 10**6, 19: 10**9}
 
@@ -54,18 +54,28 @@ class Recording:
 
 
 def recordings_in(members: Sequence[Member]) -> list[Recording]:
-    """Frames belong together when their names differ only in the last number."""
+    """Frames belong together when their names differ in one number: the one that varies most."""
     found = [
         Recording(str(m.path), [m]) for m in members if m.path.suffix.lower() in VIDEO_SUFFIXES
     ]
+    pictures = [member for member in members if member.path.suffix.lower() in FRAME_SUFFIXES]
+    sharing = Counter(pattern for picture in pictures for pattern in _readings(picture))
     sequences: defaultdict[str, dict[int, Member]] = defaultdict(dict)
-    for member in members:
-        parts = _NUMBERED.fullmatch(member.path.stem)
-        if parts and member.path.suffix.lower() in FRAME_SUFFIXES:
-            pattern = f"{parts[1]}*{parts[3]}{member.path.suffix.lower()}"
-            sequences[str(member.path.parent / pattern)][int(parts[2])] = member
+    for picture in pictures:
+        if readings := _readings(picture):
+            pattern = max(reversed(readings), key=sharing.__getitem__)
+            sequences[pattern][readings[pattern]] = picture
     for name, frames in sequences.items():
-        if len(frames) > 1:
+        if len(frames) >= FEWEST_FRAMES:
             numbers = sorted(frames)
             found.append(Recording(name, [frames[number] for number in numbers], numbers))
     return found
+
+
+def _readings(picture: Member) -> dict[str, int]:
+    """Return, for each number in its name, the name with a star for that number, and the number."""
+    folder, stem, suffix = picture.path.parent, picture.path.stem, picture.path.suffix.lower()
+    return {
+        str(folder / f"{stem[: number.start()]}*{stem[number.end() :]}{suffix}"): int(number[0])
+        for number in re.finditer(r"[0-9]{1,30}", stem)
+    }

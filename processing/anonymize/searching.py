@@ -19,7 +19,7 @@ BUSY_EVERY_S = 0.115  # for all, while any face is too small or hidden for the m
 _GLANCE_PX = 384  # twice what BlazeFace takes
 _SEARCH_PX = (640, 1280)  # between these, half the frame's side, which finds faces of 24 pixels
 _MIN_SMALL_SCORE = 0.5  # enough to keep a face, but a new one needs a second opinion
-_SURE_SCORE = 0.8
+SURE_SCORE = 0.8
 _CLOSE_UP_PX, _CLOSE_UP_FACES = 96, 2.5
 _LIKELY_SCORE = 0.7  # on a close-up
 _MIN_TURNED_SCORE = 0.75
@@ -58,13 +58,13 @@ class Searcher:
             small = detection.small_faces(picture, side_px, _MIN_SMALL_SCORE)
             exact = _placed(small, max(picture.shape), frame, upright=False)
             # BlazeFace makes a small face, or two of them, into a doubtful large one.
-            seen = [s for s in seen if s.score >= _SURE_SCORE or not _overlaps(s, exact)] + exact
+            seen = [s for s in seen if s.score >= SURE_SCORE or not _overlaps(s, exact)] + exact
         return seen
 
 
 def is_a_face(sighting: Sighting, meshed: bool, frame: Frame) -> bool:
     """Take a second look at a weak sighting, since lettering and hands make many of those."""
-    if sighting.score >= (_SURE_SCORE if sighting.upright else detection.MIN_SMALL_SCORE):
+    if sighting.score >= (SURE_SCORE if sighting.upright else detection.MIN_SMALL_SCORE):
         return True
     view = mesh.view_of(sighting.pose.centre, sighting.pose.axis * _CLOSE_UP_FACES / mesh.MARGIN)
     crop = cut_out(frame, view, (mesh.SIDE_PX, mesh.SIDE_PX))

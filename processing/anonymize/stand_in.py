@@ -20,6 +20,7 @@ from processing.pulse.observing import FaceSampler
 from processing.pulse.regions import FACE_CELLS
 
 _WIDER_BY_A_BOX, _WIDER_EACH_S, _WIDEST = 1.2, 0.8, 1.6  # without the mesh, and while unseen
+_SURE_TURN, _SURE_SPEED = 0.5, 0.04  # 30°, and faces a frame: beyond, the mesh misses edges
 _NARROWING_S = 0.3
 _WARP = 0.022  # in faces: more looks odd, and less leaves everyone alike
 _SLACK = 0.012  # in faces: 20 times a heartbeat's nod, which must not move the drawing
@@ -95,7 +96,7 @@ class StandIn:
         )
 
     def _place(self, face: Placed, time_s: float, step_s: float) -> Pose:
-        wanted = 1 if face.meshed else min(_WIDER_BY_A_BOX + _WIDER_EACH_S * face.unseen_s, _WIDEST)
+        wanted = min(_width_for(face), _WIDEST)
         self._wider = max(wanted, self._wider + (1 - self._wider) * min(step_s / _NARROWING_S, 1))
         pose = face.pose if self._style.keeps_pulse else self._steadied(face, time_s)
         return Pose(pose.centre, pose.axis * self._wider)
@@ -109,6 +110,14 @@ class StandIn:
         apart = max(pose.apart(shown), abs(pose.axis / shown.axis - 1) / 2)
         self._shown = shown.towards(pose, max(1 - _SLACK / max(apart, 1e-9), 0))
         return self._shown
+
+
+def _width_for(face: Placed) -> float:
+    """Cover more where the place is less sure: without the mesh, in profile, and in a blur."""
+    if not face.meshed:
+        return _WIDER_BY_A_BOX + _WIDER_EACH_S * face.unseen_s
+    speed = abs(face.motion.centre) if face.motion else 0
+    return 1 + max(abs(face.bearing.turn.real) - _SURE_TURN, 0) + 2 * max(speed - _SURE_SPEED, 0)
 
 
 def portrait_of(frame: Frame, pose: Pose) -> np.ndarray:

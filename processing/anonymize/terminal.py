@@ -6,9 +6,10 @@ from processing.tools import Result
 def for_terminal(result: Result) -> str:
     report = result.report
     lines = [f"{result.verdict}: {result.summary}"]
-    lines += [
-        f"{row['file']}: {row['verdict']}. {row['summary']}" for row in report.get("videos", ())
-    ]
+    for row in report.get("videos", ()):
+        old = result.private_report["names"][row["file"]]
+        outcome = f"{row['verdict']}. {old['problem'] or row['summary']}"
+        lines.append(f"{row['file']}, from {old['original']}: {outcome}")
     for face in report.get("faces", ()):
         parts = [f"Face {face['face']}, {face['first_s']:.1f} to {face['last_s']:.1f} s"]
         parts += ["left alone"] * face["left_alone"]

@@ -54,7 +54,8 @@ def _doubt(attempt: Attempt, options: Options) -> str:
         return f"Face {min(unwatched)} is too small to tell whether it is one person throughout."
     known = {face for face, each in identity.matches.items() if any(m.knew_the_face for m in each)}
     lasting = [trace for trace in hidden if trace.length_s >= _BRIEF_S]
-    if not known or any(trace.person not in known for trace in lasting):
+    tested = lasting if options.chosen_strength == "total" else hidden
+    if not known or any(trace.person not in known for trace in tested):
         count = f"{len(hidden) - len(known)} of them were" if len(hidden) > 1 else "It was"
         return f"{count} too small, brief or turned away for a recogniser to know in the original."
     if options.keeps_pulse:

@@ -12,6 +12,7 @@ from processing.pulse.cover import Decoys
 from processing.pulse.sampling import cells_of, grid_of
 
 _BEAT_COLOUR = np.array([0.25, 1.0, 0.45])  # as shares of the skin's: a little greener than a pulse
+_COVER_OF_CANCELLED = 0.33  # beyond any pulse, as under a flickering lamp, the errors grow too
 _SPENT_FRAMES = 90
 _LEAST_GAIN, _FULL_GAIN = 0.92, 1.12
 
@@ -59,11 +60,12 @@ class Shield:
         relative *= gain
         spent = gain**2 * self._spent
         local = max(budget.local, min(spent**0.5, budget.cancelling))  # a strong pulse leaves more
+        least_shared = max(budget.least_shared, _COVER_OF_CANCELLED * spent**0.5)
         if beat is None:
-            shared = _left_of(spent, budget.total, budget.least_shared)
+            shared = _left_of(spent, budget.total, least_shared)
             cover = self._decoys.at(time_s, shared, local)
         else:
-            cover = self._decoys.at(time_s, budget.least_shared, local)
+            cover = self._decoys.at(time_s, least_shared, local)
             level = _left_of(spent, budget.total_with_beat, budget.least_beat)
             colour = _BEAT_COLOUR * (self._centre @ levels + 1)
             cover += colour * level * shape_of(beat.phase(time_s)) / np.sqrt(np.mean(colour**2))

@@ -9,11 +9,16 @@ import av
 import pytest
 from PIL import Image
 
-from processing.anonymize import batch
+from processing.anonymize import batch, recordings
 from processing.errors import BadInput
 from processing.tools import Result, Verdict
 from tests import videos
 from tests.aisafe_web.serving import AISAFE
+
+
+@pytest.fixture
+def short_sequences(monkeypatch):
+    monkeypatch.setattr(recordings, "FEWEST_FRAMES", 2)
 
 
 def rows(text):
@@ -39,7 +44,8 @@ def test_a_zip_gives_neutral_names_and_one_bad_video_stops_no_other(
     clip([still[170:, 170:]] * 5, "set/wall.mp4")
     (tmp_path / "set/bob.avi").write_text("not a video")
     (tmp_path / "set/=alice/ground_truth.txt").write_text("72")
-    frames(tmp_path / "set/carol", still, [f"carol_{n}.JPG" for n in range(8, 24)])
+    frames(tmp_path / "set/carol", still, [f"carol_{n}_cam1.JPG" for n in range(8, 24)])
+    frames(tmp_path / "set/portraits", still, [f"subject{n}.jpg" for n in range(3)])
     shutil.make_archive(tmp_path / "set", "zip", tmp_path / "set")
     result = anonymize(videos.source(tmp_path / "set.zip"))
 
@@ -47,16 +53,16 @@ def test_a_zip_gives_neutral_names_and_one_bad_video_stops_no_other(
     packed, names = result.files
     assert names.private and not packed.private
     old = {row["original"]: row for row in rows(names.path.read_text("utf-8-sig"))}
-    assert old.keys() == {"'=alice/vid.mp4", "wall.mp4", "bob.avi", "carol/carol_*.jpg"}
+    assert old.keys() == {"'=alice/vid.mp4", "wall.mp4", "bob.avi", "carol/carol_*_cam1.jpg"}
     assert "not a video" in old["bob.avi"]["problem"]
-    good = {old[name]["file"] for name in ("'=alice/vid.mp4", "carol/carol_*.jpg")}
+    good = {old[name]["file"] for name in ("'=alice/vid.mp4", "carol/carol_*_cam1.jpg")}
     with zipfile.ZipFile(packed.path) as archive:
         assert set(archive.namelist()) == good | {"checks.csv"}
         checks = rows(archive.read("checks.csv").decode())
     assert {row["file"] for row in checks if row["verdict"] == "protected"} == good
     shared = packed.path.read_bytes() + json.dumps(result.public_report).encode()
     assert not any(name in shared for name in (b"alice", b"bob.avi", b"carol"))
-    assert "left out: 1" in result.report["notes"][0] and "assumed" in result.report["notes"][1]
+    assert "left out: 4" in result.report["notes"][0] and "assumed" in result.report["notes"][1]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +78,7 @@ def test_a_zip_gives_neutral_names_and_one_bad_video_stops_no_other(
         ),
     ],
 )
+@pytest.mark.usefixtures("short_sequences")
 def test_frames_keep_the_times_that_their_names_give(
     anonymize, still, tmp_path, names, fps, expected
 ):
@@ -80,9 +87,10 @@ def test_frames_keep_the_times_that_their_names_give(
     assert abs(videos.decoded(result.files[0].path)[0, 200:] - still[200:] * 1.0).mean() < 4
 
 
+@pytest.mark.usefixtures("short_sequences")
 def test_bad_data_sets_are_refused_with_the_cause(anonymize, still, tmp_path):
     source = frames(tmp_path / "f", still, ["notes.png"])
-    with pytest.raises(BadInput, match="no video and no numbered frames"):
+    with pytest.raises(BadInput, match="neither a video nor"):
         anonymize(source)
     Image.fromarray(still).save(source.path / "1.png")
     Image.fromarray(still[:100]).save(source.path / "2.png")

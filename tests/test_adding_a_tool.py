@@ -20,7 +20,7 @@ def server(tmp_path_factory):
     for name, code in re.findall(r"^`(processing/\S+)`\n\n```python\n(.*?)```", doc, re.S | re.M):
         (project / name).parent.mkdir(exist_ok=True)
         (project / name).write_text(code)
-    (line,) = re.findall(r'```python\n( +"processing\S+\n)```', doc)
+    (line,) = re.findall(r'```text\n( +"processing\S+\n)```', doc)
     registry = project / "processing" / "registry.py"
     registry.write_text(
         registry.read_text().replace("DECLARATIONS = (\n", f"DECLARATIONS = (\n{line}")

@@ -47,7 +47,9 @@ class Cost:
 
 def cost_of(*command: str | Path) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, env=os.environ | {"TQDM_DISABLE": "1"}
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed")

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,11 +19,15 @@ from processing.media.frame import Frame
 from processing.media.miniature import Miniature
 from processing.pulse.traces import Recorder
 
+_SLACK_S = 0.5  # drawing goes on through this much video while a slow search runs
+_MOST_WAITING = 12  # frames, each of which is held until it has been followed
 _BACKDROP = (112, 120, 128, 1)  # RGB, and a 1 for the affine map
 
 
 class Anonymiser:
-    look_ahead_s = LOOK_AHEAD_S
+    """Follows faces on a thread of its own, a little further ahead than drawing has to wait for."""
+
+    look_ahead_s = LOOK_AHEAD_S + _SLACK_S
 
     def __init__(self, style: Style, followers: Sequence[Follower], leaving: Leaving) -> None:
         threadpool_limits(1, "blas")  # its idle threads spin, and take a core from the codecs
@@ -29,16 +35,20 @@ class Anonymiser:
         self.doubtful: list[list[int]] = []  # the first and last frame of each stretch
         self._frames = 0
         self._style, self._followers, self._leaving = style, followers, leaving
-        self._pending: deque[list[list[Placed]]] = deque()
+        self._pending: deque[tuple[float, Future[list[list[Placed]]]]] = deque()
+        self._thread = ThreadPoolExecutor(1)
         self._stand_ins: dict[object, StandIn] = {}
         self._warps = Warps(style.warp_amount)
         self._before: Miniature | None = None
 
     def observe(self, frame: Frame) -> None:
-        self._pending.append([follower.observe(frame) for follower in self._followers])
+        found = self._thread.submit(lambda: [each.observe(frame) for each in self._followers])
+        self._pending.append((frame.time_s, found))
+        if len(self._pending) > _MOST_WAITING:
+            self._pending[-_MOST_WAITING][1].result()
 
     def apply(self, frame: Frame) -> Frame:
-        faces = [face for found in self._pending.popleft() for face in found]
+        faces = self._next_faces()
         faces.sort(key=lambda face: abs(face.pose.axis))  # the nearest is drawn last
         before, now = self._before, Miniature(frame)
         self._before = now
@@ -51,6 +61,14 @@ class Anonymiser:
         spared = {face.track for face in left}
         drawn = [d for d, face in zip(drawings, faces, strict=True) if face.track not in spared]
         return self._painted(frame, left, drawn)
+
+    def _next_faces(self) -> list[Placed]:
+        """Wait for every frame whose sightings can still mend this one, and for two more."""
+        time_s, found = self._pending.popleft()
+        within = sum(later_s <= time_s + LOOK_AHEAD_S for later_s, _ in self._pending)
+        for _, later in islice(self._pending, within + 2):
+            later.result()
+        return [face for faces in found.result() for face in faces]
 
     def _count(self, doubtful: bool) -> None:
         if doubtful and self.doubtful and self.doubtful[-1][1] == self._frames - 1:

@@ -1,6 +1,7 @@
 """What is drawn in place of one face, from frame to frame."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -55,6 +56,7 @@ class Drawing:
 class StandIn:
     def __init__(self, style: Style, warp: np.ndarray) -> None:
         self._style, self.warp = style, warp
+        self._neutral = lru_cache(1)(partial(neutral.draw, warp=warp))  # the mesh skips frames
         self._sampler, self._subband = FaceSampler(), Subband()
         self._decoys, self._steadier = Decoys(GRID, FACE_CELLS), Steadier()
         self.place: Pose  # where it was last drawn
@@ -78,7 +80,7 @@ class StandIn:
                 cells = cover.reshape(cells.shape)
             elif self._style.keeps_pulse:  # as many levels as it was, whatever the real skin's tone
                 cells = cells * np.float32(self._sampler.tone[1] / _NEUTRAL_GREEN)
-            rgb = neutral.draw(face.bearing, self.warp) * cv2.resize(1 + cells, neutral.SIZE)
+            rgb = self._neutral(face.bearing) * cv2.resize(1 + cells, neutral.SIZE)
         return Drawing(
             self.place.to_picture(neutral.ZOOM), rgb, area if face.number else None, cover
         )

@@ -150,8 +150,10 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
             files = {"files": [str(path) for path in written]} if tool.output else {}
             click.echo(json.dumps(result.public_report | result.private_report | files))
         failed = result.verdict is Verdict.NOT_PROTECTED
-        if not as_json and (result.delivered_in_part or not failed):
-            click.echo(tool.describe(result) if tool.describe else result.summary)
+        if not as_json:
+            for line in (tool.describe(result) if tool.describe else result.summary).splitlines():
+                if not (failed and line.endswith(result.summary)):
+                    click.echo(line)
         if failed:
             click.echo(f"aisafe: {result.summary}", err=True)
         return EXIT_NOT_PROTECTED if failed and not result.delivered_anyway else 0

@@ -4,7 +4,8 @@ import csv
 import io
 from collections.abc import Sequence
 
-from processing.anonymize.recordings import Recording
+from processing.anonymize.recordings import Frames
+from processing.media.video_batch import Recording
 from processing.tools import Report, Result
 
 CHECKS, NAMES = "checks.csv", "names.csv"
@@ -41,7 +42,7 @@ def name_row(file: str, recording: Recording, result: Result) -> Report:
     return {
         "file": file,
         "original": recording.name,
-        "first_frame": recording.members[0].path.name if recording.numbers else None,
+        "first_frame": recording.members[0].path.name if isinstance(recording, Frames) else None,
         "origin_s": result.private_report.get("origin_s"),
         "problem": result.private_report.get("problem"),
     }

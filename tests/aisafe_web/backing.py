@@ -38,9 +38,11 @@ MISSING = [name for name, path in PROGRAMS.items() if not path]
 
 def free_ports(count: int) -> list[int]:
     """Below the range that clients are given, so that none is taken while a server restarts."""
+    process = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    own = range(12_000 + process, 22_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
     ports: list[int] = []
     while len(ports) < count:
-        port = 12_000 + uuid.uuid4().int % 10_000
+        port = own[uuid.uuid4().int % len(own)]
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             ports += {port} - set(ports)
     return ports

@@ -1,18 +1,17 @@
 """The commands that need no server: one for each tool, built from its declaration, and `models`."""
 
 import json
-import shutil
 import signal
 import sys
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
-from processing.errors import BadInput, UserError
+from processing.destination import Destination
+from processing.errors import UserError
 from processing.models import cards, catalogue, store
 from processing.registry import TOOLS
 from processing.secret_files import read_secrets
@@ -23,7 +22,6 @@ from processing.tools import (
     Output,
     Progress,
     Report,
-    Result,
     Source,
     Tool,
     Verdict,
@@ -134,18 +132,15 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
         given = (values[item.name] for item in tool.options if item.secret)
         originals += [path for path in given if path and path.exists()]
         places = paths | {"out": _paths(out)}
+        destination = Destination(tool, out, originals, overwrite)
         with (
-            _staging(tool, out, originals, overwrite) as folder,
+            destination.staging() as folder,
             read_secrets(tool.options, values, places, folder / CHECKPOINT) as secrets,
         ):
-            if format_option:
-                values[format_option] = out.suffix.lower()[1:] if out else "none"
-            options = tool.parse(values | secrets)
+            options = tool.parse(values | secrets | destination.options)
             with _progress_bar() as progress:
                 result = tool.run(inputs, options, folder, progress)
-            written = []
-            if tool.output and out:
-                written = _deliver(result, folder, tool.output, out, originals, overwrite)
+            written = destination.deliver(result, folder).values()
         if as_json:
             files = {"files": [str(path) for path in written]} if tool.output else {}
             click.echo(json.dumps(result.public_report | result.private_report | files))
@@ -225,75 +220,6 @@ def _progress_bar() -> Iterator[Progress]:
             bar.update(share - bar.n)
 
         yield show
-
-
-@contextmanager
-def _staging(
-    tool: Tool[Any], out: Path | None, originals: Sequence[Path], overwrite: bool
-) -> Iterator[Path]:
-    """Give a folder on the destination's disk, so that results arrive whole or not at all."""
-    output, beside = tool.output, None
-    if output and out:
-        if output.suffixes and out.suffix.lower() not in output.suffixes:
-            raise BadInput(f"{out} must end in {' or '.join(output.suffixes)}.")
-        for path in [out / name for name in output.names] if output.folder else [out]:
-            _check_free(path, originals, overwrite)
-        beside = next(path for path in (out, *out.absolute().parents) if path.is_dir())
-        if tool.resumes:
-            yield from _kept_if_cut_short(beside / f".aisafe-unfinished-{out.resolve().name}")
-            return
-    with tempfile.TemporaryDirectory(prefix=".aisafe-", dir=beside) as folder:
-        yield Path(folder)
-
-
-def _kept_if_cut_short(folder: Path) -> Iterator[Path]:
-    folder.mkdir(mode=0o700, exist_ok=True)
-    try:
-        yield folder
-    except BaseException as error:
-        if not (folder / CHECKPOINT).exists():
-            shutil.rmtree(folder)
-        elif isinstance(error, KeyboardInterrupt):
-            click.echo("\nStopped. Run the same command again to carry on from here.", err=True)
-        raise
-    shutil.rmtree(folder)
-
-
-def _check_free(path: Path, originals: Sequence[Path], overwrite: bool) -> None:
-    if not path.exists():
-        return
-    if any(path.samefile(original) for original in originals):
-        raise BadInput(f"{path} is an input, and would be lost. Choose another place for results.")
-    if not overwrite:
-        raise BadInput(f"{path} exists already. Choose another name, or pass --overwrite.")
-
-
-def _deliver(
-    result: Result,
-    folder: Path,
-    output: Output,
-    out: Path,
-    originals: Sequence[Path],
-    overwrite: bool,
-) -> list[Path]:
-    made = [file.path for file in result.files if not file.private]
-    if output.folder:
-        moves = {path: out / path.relative_to(folder) for path in made}
-        read = [] if output.names else [path.resolve() for path in originals if path.is_dir()]
-        for target in filter(Path.exists, moves.values()):
-            if any(target.resolve().is_relative_to(place) for place in read):
-                _check_free(target, [target], overwrite)
-    else:
-        made.sort(key=lambda path: path.suffix != out.suffix.lower())
-        moves = dict.fromkeys(made[:1], out)
-        asides = (file.path for file in result.files if file.aside)
-        moves |= {path: out.with_name(f"{out.stem}-{path.name}") for path in asides}
-    for target in moves.values():
-        _check_free(target, originals, overwrite)
-    for path, target in moves.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        path.replace(target)
-    return list(moves.values())
 
 
 def _add_tools() -> None:

@@ -34,6 +34,8 @@ class Destination:
         if output and out:
             if output.suffixes and out.suffix.lower() not in output.suffixes:
                 raise BadInput(f"{out} must end in {' or '.join(output.suffixes)}.")
+            if not output.folder:
+                self._check_not_read(out)
             for path in [out / name for name in output.names] if output.folder else [out]:
                 self._check_free(path)
             beside = next(path for path in (out, *out.absolute().parents) if path.is_dir())
@@ -51,10 +53,8 @@ class Destination:
         made = [file.path for file in result.files if not file.private]
         if output.folder:
             moves = {path: out / path.relative_to(folder) for path in made}
-            read = [] if output.names else [p.resolve() for p in self.originals if p.is_dir()]
-            for target in filter(Path.exists, moves.values()):
-                if any(target.resolve().is_relative_to(place) for place in read):
-                    raise _is_an_input(target)
+            for target in () if output.names else moves.values():
+                self._check_not_read(target)
         else:
             made.sort(key=lambda path: path.suffix != out.suffix.lower())
             moves = dict.fromkeys(made[:1], out)
@@ -66,6 +66,12 @@ class Destination:
             target.parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
         return moves
+
+    def _check_not_read(self, path: Path) -> None:
+        """A file in a folder that was given is an input too."""
+        read = (original.resolve() for original in self.originals if original.is_dir())
+        if path.exists() and any(path.resolve().is_relative_to(place) for place in read):
+            raise _is_an_input(path)
 
     def _check_free(self, path: Path) -> None:
         if not path.exists():

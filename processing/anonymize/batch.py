@@ -10,6 +10,7 @@ from processing.anonymize.outcome import describe_options, result_of
 from processing.anonymize.recordings import FEWEST_FRAMES, Frames, frames_in
 from processing.anonymize.tool import USUAL_FPS, Options
 from processing.anonymize.video import anonymize_video
+from processing.csv_files import as_csv
 from processing.errors import BadFile, BadInput
 from processing.media import video_batch
 from processing.media.video_batch import Edit, Recording
@@ -24,7 +25,7 @@ def anonymize(
     options: Options = Options(),  # noqa: B008 (it is frozen)
     progress: Progress = no_progress,
 ) -> Result:
-    """Write into `folder` the anonymised video, or the ZIP of several, or of a folder's or ZIP's."""
+    """Write into `folder` the anonymised video, or a ZIP of the recordings in `sources`."""
 
     def edit(video: Source, place: Path, told: Progress) -> Result:
         target = place / VIDEO_NAME
@@ -77,8 +78,8 @@ def _many(
     briefs = video_batch.pack(folder / ZIP_NAME, named, edit, progress, brief)
     rows, names = [each["check"] for each in briefs], [each["name"] for each in briefs]
     with zipfile.ZipFile(folder / ZIP_NAME, "a") as archive:
-        archive.writestr(zipfile.ZipInfo(tables.CHECKS), tables.as_csv(rows))
-    (folder / tables.NAMES).write_text(tables.as_csv(names), "utf-8-sig", newline="")
+        archive.writestr(zipfile.ZipInfo(tables.CHECKS), as_csv(rows))
+    (folder / tables.NAMES).write_text(as_csv(names), "utf-8-sig", newline="")
     files = (ResultFile(folder / ZIP_NAME), ResultFile(folder / tables.NAMES, True, aside=True))
     private = {"names": {name["file"]: name for name in names}}
     return video_batch.result_of(report | {"videos": rows}, files, private)

@@ -1,23 +1,24 @@
 """Shows the faces at the start of a video, with the numbers that a job will give them."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 
 from processing.anonymize.following import Follower
 from processing.anonymize.searching import Searcher
 from processing.anonymize.stand_in import portrait_of
-from processing.media import collection
 from processing.media.reader import VideoReader
+from processing.media.video_batch import is_batch
 from processing.pulse.traces import data_url
 from processing.tools import Report, Source
 
 PREVIEW_S = 4.0
 
 
-def first_faces(video: Source) -> Report:
-    if collection.is_collection(video):
+def first_faces(videos: Sequence[Source]) -> Report:
+    if is_batch(videos):
         return {"batch": True, "faces": []}
     follower, faces = Follower(Searcher().look), {}
-    with VideoReader(video) as reader:
+    with VideoReader(videos[0]) as reader:
         for frame in takewhile(lambda frame: frame.time_s < PREVIEW_S, reader.frames()):
             for face in follower.observe(frame):
                 if face.number and face.number not in faces:

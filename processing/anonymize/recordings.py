@@ -1,20 +1,16 @@
-"""Finds the recordings in a data set: videos, and folders of numbered frames."""
+"""Finds the runs of numbered frames in a data set."""
 
 import re
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from processing import limits
 from processing.anonymize.tool import USUAL_FPS
-from processing.errors import BadInput
-from processing.media.collection import UNREADABLE, Member
-from processing.media.sequence import SUFFIXES as FRAME_SUFFIXES
-from processing.media.sequence import pack_frames
-from processing.pulse.tool import SUFFIXES as VIDEO_SUFFIXES
+from processing.media.collection import Member
+from processing.media.sequence import SUFFIXES, pack_frames
+from processing.media.video_batch import unpacking
 from processing.tools import Source
 
 FEWEST_FRAMES = 10  # fewer are more likely portraits or screenshots
@@ -23,53 +19,39 @@ _CLOCKS = {13: 10**3, 16: 10**6, 19: 10**9}
 
 
 @dataclass(frozen=True)
-class Recording:
+class Frames:
     name: str
-    members: Sequence[Member]  # one video, or its frames in order
-    numbers: Sequence[int] = ()  # of the frames
+    members: Sequence[Member]  # in order
+    numbers: Sequence[int]
+    fps: float | None
 
     @property
     def clock(self) -> int | None:
-        return _CLOCKS.get(len(str(self.numbers[0]))) if self.numbers else None
+        return _CLOCKS.get(len(str(self.numbers[0])))
 
-    def source(self, scratch: Path, fps: float | None) -> Source:
-        """Return it as one video file, made in `scratch` if it is not one already."""
-        first, path = self.members[0], scratch / "source"
-        try:
-            if self.numbers:
-                rate = self.clock or Fraction(fps or USUAL_FPS).limit_denominator(1001)
-                times_s = [Fraction(number - self.numbers[0]) / rate for number in self.numbers]
-                pack_frames(self.members, times_s, path, self.name)
-            elif first.on_disk:
-                path = first.on_disk
-            elif first.size_bytes > limits.VIDEO_BYTES:
-                limit = f"{limits.VIDEO_BYTES / limits.GIB:g} GiB"
-                raise BadInput(f"{self.name} is over the limit of {limit}.")
-            else:
-                with first.open() as packed, path.open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
-        except UNREADABLE:
-            raise BadInput(f"{self.name} is damaged in the ZIP. Pack it again.") from None
-        return Source(path, self.name)
+    def source(self, scratch: Path) -> Source:
+        """Return them as one video file, made in `scratch`."""
+        rate = self.clock or Fraction(self.fps or USUAL_FPS).limit_denominator(1001)
+        times_s = [Fraction(number - self.numbers[0]) / rate for number in self.numbers]
+        with unpacking(self.name):
+            pack_frames(self.members, times_s, scratch / "source", self.name)
+        return Source(scratch / "source", self.name)
 
 
-def recordings_in(members: Sequence[Member]) -> list[Recording]:
+def frames_in(members: Sequence[Member], fps: float | None) -> list[Frames]:
     """Frames belong together when their names differ in one number: the one that varies most."""
-    found = [
-        Recording(str(m.path), [m]) for m in members if m.path.suffix.lower() in VIDEO_SUFFIXES
-    ]
-    pictures = [member for member in members if member.path.suffix.lower() in FRAME_SUFFIXES]
+    pictures = [member for member in members if member.path.suffix.lower() in SUFFIXES]
     sharing = Counter(pattern for picture in pictures for pattern in _readings(picture))
     sequences: defaultdict[str, dict[int, Member]] = defaultdict(dict)
     for picture in pictures:
         if readings := _readings(picture):
             pattern = max(reversed(readings), key=sharing.__getitem__)
             sequences[pattern][readings[pattern]] = picture
-    for name, frames in sequences.items():
-        if len(frames) >= FEWEST_FRAMES:
-            numbers = sorted(frames)
-            found.append(Recording(name, [frames[number] for number in numbers], numbers))
-    return found
+    return [
+        Frames(name, [frames[number] for number in sorted(frames)], sorted(frames), fps)
+        for name, frames in sequences.items()
+        if len(frames) >= FEWEST_FRAMES
+    ]
 
 
 def _readings(picture: Member) -> dict[str, int]:

@@ -1,9 +1,5 @@
 """A batch's two tables: the checks, which go in the ZIP, and the old names, which never do."""
 
-import csv
-import io
-from collections.abc import Sequence
-
 from processing.anonymize.recordings import Frames
 from processing.media.video_batch import Recording
 from processing.tools import Report, Result
@@ -46,16 +42,3 @@ def name_row(file: str, recording: Recording, result: Result) -> Report:
         "origin_s": result.private_report.get("origin_s"),
         "problem": result.private_report.get("problem"),
     }
-
-
-def as_csv(rows: Sequence[Report]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(rows[0])
-    writer.writerows(map(_inert, row.values()) for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """Keep a spreadsheet from taking a file's name for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

@@ -1,14 +1,15 @@
 """What `anonymize` prints."""
 
 from processing.tools import Result
+from processing.verdicts import headline, in_words
 
 
 def for_terminal(result: Result) -> str:
     report = result.report
-    lines = [f"{result.verdict}: {result.summary}"]
+    lines = [headline(result)]
     for row in report.get("videos", ()):
         old = result.private_report["names"][row["file"]]
-        outcome = f"{row['verdict']}. {old['problem'] or row['summary']}"
+        outcome = f"{in_words(row['verdict'])}. {old['problem'] or row['summary']}"
         lines.append(f"{row['file']}, from {old['original']}: {outcome}")
     for face in report.get("faces", ()):
         parts = [f"Face {face['face']}, {face['first_s']:.1f} to {face['last_s']:.1f} s"]

@@ -75,13 +75,13 @@ class Options:
 def _run(inputs: Inputs, options: Options, folder: Path, progress: Progress) -> Result:
     from processing.anonymize.batch import anonymize
 
-    return anonymize(inputs["video"][0], folder, options, progress)
+    return anonymize(inputs["video"], folder, options, progress)
 
 
 def _inspect(inputs: Inputs) -> Report:
     from processing.anonymize.preview import first_faces
 
-    return first_faces(inputs["video"][0])
+    return first_faces(inputs["video"])
 
 
 def _describe(result: Result) -> str:
@@ -93,10 +93,10 @@ def _describe(result: Result) -> str:
 VIDEO = Input(
     "video",
     "Video",
-    "A video, or a ZIP of videos or of numbered frames.",
-    (*pulse.SUFFIXES, ".zip"),
+    "One video or several, or a ZIP of videos or of numbered frames.",
+    pulse.VIDEOS.suffixes,
     limits.ARCHIVE_BYTES,
-    folder=True,
+    many=True,
 )
 ANONYMIZE = Tool(
     name="anonymize",

@@ -15,7 +15,9 @@ from processing.media.writer import USUAL, Encoding, VideoWriter
 from processing.tools import Report, Source
 
 _HELD_BYTES = 78 * 2**20  # a little over `_LEAST_AHEAD_S` of 1080p
+_MOST_HELD_BYTES = 4 * _HELD_BYTES  # and of 4K, where the encoder takes several times as much
 _LEAST_AHEAD_S = 0.8  # about a heartbeat
+_NEARLY = 0.8  # of the look-ahead: so near that the rest is not worth a second decoder
 _SPARE_ROOM = 4
 
 
@@ -53,6 +55,7 @@ class Written:
     frames: int
     duration_s: float
     origin_s: float  # what was taken off every timestamp
+    has_sound: bool
     notes: tuple[str, ...]  # where the copy had to differ from its source
 
     def describe(self, source: Path, target: Path) -> Report:
@@ -61,6 +64,7 @@ class Written:
             "height": self.height,
             "frames": self.frames,
             "duration_s": round(self.duration_s, 3),
+            "has_sound": self.has_sound,
             "bytes_before": source.stat().st_size,
             "bytes_after": target.stat().st_size,
         }
@@ -91,7 +95,8 @@ def filter_video(
             notes.append("The frames were converted to 8-bit 4:2:0 before the lossless encode.")
     width, height = frame.upright_size
     duration_s = frame.time_s + frame.duration_s - (start_s or 0)
-    return Written(width, height, writer.frames, duration_s, reader.origin_s, tuple(notes))
+    heard = writer.sound.has_tracks
+    return Written(width, height, writer.frames, duration_s, reader.origin_s, heard, tuple(notes))
 
 
 def _observed(
@@ -104,9 +109,13 @@ def _observed(
     through the whole of a video so large that less than `_LEAST_AHEAD_S` of it can be held.
     """
     wanted_s = video_filter.look_ahead_s
-    room = _HELD_BYTES / (1.5 * max(reader.stream.width * reader.stream.height, 1))
-    room_s = room / reader.rate
-    scout_s = 0 if room_s >= wanted_s else wanted_s if room_s >= _LEAST_AHEAD_S else math.inf
+    frame_bytes = 1.5 * max(reader.stream.width * reader.stream.height, 1)
+    room, least = _HELD_BYTES / frame_bytes, math.ceil(_LEAST_AHEAD_S * reader.rate)
+    if least * frame_bytes <= _MOST_HELD_BYTES:
+        room = max(room, least)
+    scout_s = wanted_s if room >= least else math.inf
+    if room >= _NEARLY * wanted_s * reader.rate:
+        scout_s = 0
     held: deque[Frame] = deque()
     observed_s = -math.inf
 

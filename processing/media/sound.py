@@ -33,6 +33,10 @@ class Sound:
                 track.stream.metadata["language"] = source.language
             self._tracks[source.index] = track
 
+    @property
+    def has_tracks(self) -> bool:
+        return bool(self._tracks)
+
     def add(self, packet: av.Packet) -> None:
         if packet.pts is not None and packet.time_base:
             packet.pts -= round(self._reader.origin_s / packet.time_base)

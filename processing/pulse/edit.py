@@ -14,6 +14,8 @@ from processing.pulse.reference import read_reference
 from processing.pulse.tool import STRENGTHS, EditOptions
 from processing.tools import Progress, Result, Source, no_progress
 
+EDITED = "-edited.mp4"
+
 
 def edit_pulse(
     video: Source,
@@ -23,11 +25,24 @@ def edit_pulse(
     progress: Progress = no_progress,
 ) -> Result:
     """Write `video` into `folder` with its pulse removed, set to a rate, or copied from `like`."""
+    return edit_video(video, folder, options, reference_for(options, like, progress), progress)
+
+
+def reference_for(options: EditOptions, like: Source | None, progress: Progress) -> Reading | None:
     if like and options.bpm:
         raise BadInput("Choose a rate to show or a video to copy the pulse from, not both.")
-    reference = read_reference(like, progress) if like else None
+    return read_reference(like, progress) if like else None
+
+
+def plain_stem(name: str) -> str:
+    return re.sub(r"\W+", "-", Path(name).stem)[:50].strip("-") or "video"
+
+
+def edit_video(
+    video: Source, folder: Path, options: EditOptions, reference: Reading | None, progress: Progress
+) -> Result:
     plan = _plan(options, reference)
-    target = folder / (re.sub(r"\W+", "-", Path(video.name).stem)[:50].strip("-") + "-edited.mp4")
+    target = folder / (plain_stem(video.name) + EDITED)
     first = attempt = attempt_edit(video, target, options, plan, progress, "Protecting the video")
     if any(check.suspect for check in first.checks) and options.method == "guard":
         plan = replace(plan, thorough=True)

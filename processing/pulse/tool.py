@@ -6,17 +6,26 @@ from pathlib import Path
 
 from processing import limits
 from processing.errors import BadInput
+from processing.media.formats import VIDEO_SUFFIXES
 from processing.tools import Input, Inputs, Output, Progress, Report, Result, Tool, option
+from processing.verdicts import headline, in_words
 
 SLOWEST_BPM, FASTEST_BPM = 45, 180
 STRENGTHS = {"normal": 1.0, "strong": 1.8}
-SUFFIXES = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".wmv")
-VIDEO = Input("video", "Video", "A video with a face in it.", SUFFIXES, limits.VIDEO_BYTES)
+VIDEO = Input("video", "Video", "A video with a face in it.", VIDEO_SUFFIXES, limits.VIDEO_BYTES)
+VIDEOS = Input(
+    "video",
+    "Video",
+    "One video with a face in it, or several, or a ZIP of them.",
+    (*VIDEO_SUFFIXES, ".zip"),
+    limits.VIDEO_BYTES,
+    many=True,
+)
 LIKE = Input(
     "like",
     "Reference video",
     "Copy the pulse of the largest face in this video.",
-    SUFFIXES,
+    VIDEO_SUFFIXES,
     limits.VIDEO_BYTES,
     required=False,
 )
@@ -59,6 +68,9 @@ class EditOptions:
         choices=("guard", "paper"),
         cli_only=True,
     )
+    format: str | None = option(
+        None, label="Format", help="Set by OUT.", choices=("mp4", "zip"), cli_only=True
+    )
 
     def __post_init__(self) -> None:
         self.rates_by_face()
@@ -87,10 +99,10 @@ class ReadOptions:
 
 
 def _edit(inputs: Inputs, options: EditOptions, folder: Path, progress: Progress) -> Result:
-    from processing.pulse.edit import edit_pulse
+    from processing.pulse.batch import edit_pulses
 
-    (video,), (like,) = inputs["video"], inputs.get("like", [None])
-    return edit_pulse(video, folder, options, like, progress)
+    (like,) = inputs.get("like", [None])
+    return edit_pulses(inputs["video"], folder, options, like, progress)
 
 
 def _read(inputs: Inputs, options: ReadOptions, folder: Path, progress: Progress) -> Result:
@@ -107,7 +119,7 @@ def _sample(folder: Path) -> Path:
 
 def _warm_up() -> None:
     from processing.faces.detection import load_models
-    from processing.pulse import edit  # noqa: F401
+    from processing.pulse import batch  # noqa: F401
 
     load_models()
 
@@ -117,15 +129,17 @@ def _rate(reading: Report) -> str:
 
 
 def _describe_edit(result: Result) -> str:
-    lines = [f"{result.verdict}: {result.summary}"]
-    for before, face in zip(
-        result.private_report["before"], result.private_report["faces"], strict=False
-    ):
+    private = result.private_report
+    lines = [headline(result)]
+    for row in private.get("videos", ()):
+        fate = f"now {row['file']}" if row["file"] else "left out"
+        lines.append(f"{row['name']}: {in_words(row['verdict'])}, {fate}. {row['summary']}")
+    for before, face in zip(private.get("before", ()), private.get("faces", ()), strict=False):
         kept = "" if face["kept"] is None else f"; {face['kept']:.0%} of the real pulse is left"
         lines.append(
             f"Face {face['face']}: {_rate(before)} before, {_rate(face['after'])} after{kept}"
         )
-    if result.report["mode"] == "remove":
+    if result.report["mode"] == "remove" and result.files:
         lines.append("After removal a reader sees noise, and may report any rate.")
     return "\n".join([*lines, *result.report["notes"]])
 
@@ -148,14 +162,17 @@ EDIT = Tool(
     name="pulse-edit",
     title="Pulse guard",
     summary="Software can read your heart rate off a video of your face. Remove or replace it.",
-    inputs=(VIDEO, LIKE),
+    inputs=(VIDEOS, LIKE),
     options_class=EditOptions,
-    output=Output("The protected video.", suffixes=(".mp4",)),
+    output=Output(
+        "The protected video, or a ZIP of them.", suffixes=(".mp4", ".zip"), format_option="format"
+    ),
     run=_edit,
     examples=(
         "aisafe pulse edit interview.mov safe.mp4",
         "aisafe pulse edit interview.mov calm.mp4 --bpm 65",
         "aisafe pulse edit interview.mov borrowed.mp4 --like resting.mp4",
+        "aisafe pulse edit monday.mp4 tuesday.mp4 older/ safe.zip",
     ),
     sample=_sample,
     warm_up=_warm_up,

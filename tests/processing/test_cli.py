@@ -69,6 +69,7 @@ def test_a_file_is_replaced_only_on_request_and_the_input_never(aisafe, face, tm
     assert aisafe("pulse", "edit", face, "out.mp4", "--overwrite", "--no-check").returncode == 0
     assert len(videos.decoded(tmp_path / "out.mp4")) == 180
     assert "is an input" in aisafe("pulse", "edit", face, face, "--overwrite").stderr
+    assert "is an input" in aisafe("pulse", "edit", face.parent, face, "--overwrite").stderr
 
 
 def test_a_missing_model_says_how_to_get_it(aisafe, face, tmp_path, monkeypatch):

@@ -5,14 +5,9 @@ from typing import Any
 from django import template
 
 from aisafe_web import quota
+from processing import verdicts
 
 register = template.Library()
-
-VERDICTS = {
-    "protected": "Protected",
-    "unverified": "Not verified",
-    "not_protected": "Not protected",
-}
 
 
 @register.filter
@@ -34,8 +29,14 @@ def clock(time_s: float) -> str:
 
 
 @register.filter
+def spans(spans_s: list[tuple[float, float]]) -> str:
+    ends = (dict.fromkeys(map(clock, span)) for span in spans_s)  # once, if both read the same
+    return ", ".join("–".join(each) for each in ends)
+
+
+@register.filter
 def verdict_title(verdict: str) -> str:
-    return VERDICTS.get(verdict, verdict)
+    return verdicts.in_words(verdict).capitalize()
 
 
 @register.filter

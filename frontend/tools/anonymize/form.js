@@ -45,7 +45,7 @@ async function offerFaces() {
     const { batch, faces } = await form.inspect();
     if (turn !== latest) return;
     list.replaceChildren(...faces.map(faceChoice));
-    status.textContent = batch ? "Every face in every video of the ZIP is hidden." : advice(faces);
+    status.textContent = batch ? "Every face in every video is hidden." : advice(faces);
   } catch (error) {
     if (turn === latest) status.textContent = `The faces cannot be shown. ${error.message}`;
   }

@@ -119,7 +119,8 @@ def test_the_new_names_are_in_a_random_order(anonymize, tmp_path, monkeypatch):
     (folder := tmp_path / "set").mkdir()
     for number in range(20):
         (folder / f"{number:02}.mp4").touch()
-    monkeypatch.setattr(batch, "_pack", lambda *_: Result("Done.", {}, (), Verdict.UNVERIFIED))
+    monkeypatch.setattr(batch, "anonymize_video", lambda *_: None)
+    monkeypatch.setattr(batch, "result_of", lambda *_: Result("Done.", {}, (), Verdict.UNVERIFIED))
     order = [
         row["original"] for row in anonymize(videos.source(folder)).private_report["names"].values()
     ]

@@ -20,7 +20,9 @@ from processing.media.reader import VideoReader
 from processing.pulse.traces import Trace
 from processing.tools import Source
 
-EVERY_S = 0.45  # out of step with the searches, so that it falls on frames that they skipped
+# Each step is drawn from this range. At some frame rate, any fixed step falls only on frames that
+# were searched. It would also judge a second attempt just where that was mended.
+STEP_S = (0.35, 0.5)
 SMALLEST_PX = 40  # recognisers tell little from less
 _MOST_COMPARED = 60  # frames of one face
 
@@ -41,17 +43,14 @@ class IdentityCheck:
         except MissingModel as error:
             self._recognisers, self.no_recogniser = [], str(error)
 
-    def read(
-        self, video: Source, result: Source, shift: float, progress: Callable[[float], None]
-    ) -> None:
-        """`shift`, 0 to 1, moves the steps, so that no attempt is judged where it was mended."""
-        due_s = -math.inf
+    def read(self, video: Source, result: Source, progress: Callable[[float], None]) -> None:
+        random, due_s = np.random.default_rng(), -math.inf
         # On single faces, torch's threads mostly spin as they wait.
         with threadpool_limits(1), VideoReader(video) as before, VideoReader(result) as after:
             pairs = zip(marking_last(before.frames()), after.frames(), strict=True)
             for number, (old, new) in enumerate(pairs):
                 if old.time_s >= due_s or old.is_last:
-                    due_s = old.time_s + EVERY_S * (1 if number else 1 - shift)
+                    due_s = old.time_s + random.uniform(*STEP_S)
                     self._look(number, old, new)
                     progress(before.share_at(old.time_s))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from processing.anonymize.following import Placed
 
-_AROUND_S = 1.0  # over two of the check's steps, so that the next check's steps fall within
+_AROUND_S = 1.0  # two of the check's steps, so that the next check's steps fall within
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,10 @@ from processing.anonymize.video import Attempt
 from processing.tools import Verdict
 
 _BRIEF_S = 1.0  # the recognisers need two looks at a face
+_LIGHT = (
+    "The recognisers here no longer match, but others may, since the light strength keeps part of "
+    "the real features. A higher strength keeps none."
+)
 
 
 def judge(attempt: Attempt, options: Options) -> tuple[Verdict, str]:
@@ -21,7 +25,7 @@ def judge(attempt: Attempt, options: Options) -> tuple[Verdict, str]:
         return Verdict.UNVERIFIED, f"{done}. The check was skipped, as you asked."
     if failure := _failure(attempt, options):
         return Verdict.NOT_PROTECTED, f"The video is not anonymous. {failure}"
-    if doubt := _doubt(attempt, options):
+    if doubt := _doubt(attempt, options) or _LIGHT * (options.chosen_strength == "light"):
         return Verdict.UNVERIFIED, f"{done}, but the check cannot vouch for it all. {doubt}"
     pulse = "" if options.keeps_pulse else " The real pulse was readable before, and is gone."
     return Verdict.PROTECTED, f"{done}. Face recognition matched before, and no longer does.{pulse}"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from processing.anonymize.identity_check import IdentityCheck
 
 ATTEMPTS = 3
-_RECALLED_HOLD_S = 1.0  # over two of the check's steps
+_RECALLED_HOLD_S = 1.0  # two of the check's steps
 _BOLDER = 1.3
 _SHARES = (0.55, 0.85)  # of an attempt's time: when the edit is done, and the first check
 
@@ -122,7 +122,7 @@ def _attempt(
 
     result, identity = Source(target, "the anonymised video"), IdentityCheck(traces, left)
     looking = stage_of(progress, "Looking for faces in the result", edited, looked)
-    identity.read(video, result, lessons.attempts / ATTEMPTS, looking)
+    identity.read(video, result, looking)
     hidden = guarded.traces() if guarded else attempt.hidden
     reading = stage_of(progress, "Reading the result's pulse", looked, 1)
     pulses = check_pulses(result, hidden, style.keeps_pulse, reading)

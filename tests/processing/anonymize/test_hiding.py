@@ -67,7 +67,9 @@ def test_a_person_gets_a_plain_background_and_no_pulse(anonymize, talker):
 def test_light_for_a_person_keeps_the_colouring_and_loses_face_and_pulse(anonymize, talker):
     result = anonymize(talker, "person", strength="light")
     before, after = videos.decoded(talker.path)[50], frames_of(result)[50]
-    assert result.verdict is Verdict.PROTECTED
+    assert result.verdict is Verdict.UNVERIFIED and "others may" in result.summary
+    assert result.report["faces"][0]["matches"][0]["matched_after"] == 0
+    assert result.report["pulses"][0]["verdict"] == "protected"
     assert np.abs(after[FEATURES].mean((0, 1)) - before[FEATURES].mean((0, 1))).max() < 15
     assert likeness(before[FEATURES], after[FEATURES]) < 0.7
     assert result.report["pulses"][0]["kept"] < 0.35
@@ -173,6 +175,17 @@ def test_either_check_withholds_a_video_that_was_only_re_encoded(
     result = anonymize(clip([still] * 16))
     assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
     assert ("still matches" if blind else "still bare") in result.summary
+
+
+def test_a_face_that_is_bare_only_between_searches_is_found(anonymize, clip, still, monkeypatch):
+    painted = anonymiser.Anonymiser._painted
+
+    def where_searched(self, frame, *faces):  # at 30 frames a second, that is every seventh
+        return frame if round(frame.time_s * 30) % 7 else painted(self, frame, *faces)
+
+    monkeypatch.setattr(anonymiser.Anonymiser, "_painted", where_searched)
+    result = anonymize(clip([still] * 43))
+    assert (result.verdict, result.files) == (Verdict.NOT_PROTECTED, ())
 
 
 def test_without_a_recogniser_the_video_is_unverified(anonymize, clip, still, models, monkeypatch):

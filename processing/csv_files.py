@@ -2,9 +2,15 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
 
-_FORMULA_STARTS = tuple("=+-@\t\r")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_SIGNED_NUMBER = re.compile(r"\s*[-+][\d.,]*([eE][-+]?\d+)?%?\s*")
+
+
+def inert(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
@@ -12,9 +18,6 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(rows[0])
-    writer.writerows(map(_inert, row.values()) for row in rows)
+    for row in rows:
+        writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in row.values())
     return text.getvalue().encode(errors="replace").decode()
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

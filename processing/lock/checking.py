@@ -14,8 +14,8 @@ from processing.lock.guessing import best_guess
 from processing.lock.model import LockedModel
 from processing.lock.pictures import image_of
 from processing.lock.scoring import accuracy, answers, relabelled_accuracy
-from processing.lock.wording import counted
 from processing.tools import Verdict
+from processing.wording import counted
 
 JPEG_QUALITY = 90
 LUCK_SIGMAS = 2.33  # a model that learnt nothing passes once in a hundred times

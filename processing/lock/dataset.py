@@ -18,8 +18,8 @@ from processing.lock.pictures import (
     Picture,
     Skipped,
     allowed_shape,
+    among,
     fitted,
-    found_in,
     image_of,
     loaded,
     natural_shape,
@@ -61,15 +61,11 @@ def read_dataset(
     if not collection.is_collection(source):
         raise BadInput(f"{source.name} is not a set of images. {LAYOUT}")
     skipped = Skipped()
-    stored = None
-    if source.path.is_file():
-        with collection.opened(source) as files:
-            stored = arrays.in_npz(source, files)
-    if stored is not None:
-        parts = _from_npz(source, stored, size_px, shape)
-    else:
-        with found_in([source], skipped) as pictures:
-            groups = _by_folder(pictures, source.name, skipped)
+    with collection.opened(source) as files:
+        if (stored := arrays.in_npz(source, files)) is not None:
+            parts = _from_npz(source, stored, size_px, shape)
+        else:
+            groups = _by_folder(among(files, source.name, skipped), source.name, skipped)
             used = [picture for group in groups for picture, _ in group]
             shape = shape or natural_shape(used, size_px)
             arrays.check_room(len(used) * int(np.prod(shape)), source.name)

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,9 +16,9 @@ from processing.errors import BadInput
 from processing.lock import arrays
 from processing.lock.keying import BLOCK_PX, Shape
 from processing.lock.options import LARGEST_PX, SHRUNK_PX, SMALLEST_PX, SUFFIXES
-from processing.lock.wording import counted
 from processing.media import collection, photo
 from processing.tools import Report, Source
+from processing.wording import counted
 
 FORMATS = (*photo.SUFFIXES, "BMP", "GIF", "PPM", "TIFF")
 UNREADABLE = (OSError, ValueError, SyntaxError, struct.error, *collection.UNREADABLE)
@@ -65,12 +65,18 @@ def found_in(sources: Sequence[Source], skipped: Skipped) -> Iterator[list[Pictu
                             Picture(top / part / str(number), partial(image_of, pixels))
                         )
                 continue
-            members = [item for item in files.members if item.path.suffix.lower() in SUFFIXES]
-            skipped.stray += files.clutter + len(files.members) - len(members)
-            if not members:
-                raise BadInput(f"{source.name} holds no images.")
-            pictures += [Picture(top / item.path, partial(_decoded, item.open)) for item in members]
+            pictures += [
+                replace(each, path=top / each.path) for each in among(files, source.name, skipped)
+            ]
         yield pictures
+
+
+def among(files: collection.Collection, name: str, skipped: Skipped) -> list[Picture]:
+    members = [item for item in files.members if item.path.suffix.lower() in SUFFIXES]
+    skipped.stray += files.clutter + len(files.members) - len(members)
+    if not members:
+        raise BadInput(f"{name} holds no images.")
+    return [Picture(item.path, partial(_decoded, item.open)) for item in members]
 
 
 def loaded(pictures: Sequence[Picture], skipped: Skipped) -> Iterator[tuple[int, Image.Image]]:

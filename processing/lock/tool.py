@@ -49,8 +49,6 @@ MODEL = Input(
 
 def _engine(verb: str) -> Callable[[Inputs, Any, Path, Progress], Result]:
     def run(inputs: Inputs, options: Any, folder: Path, progress: Progress) -> Result:
-        # torch's threads otherwise spin as they wait, which on a busy machine makes a job crawl.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         # With small pages, a third of a training's time goes on faults in freshly freed tensors.
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
         _refuse_bad_archives(inputs)

@@ -1,6 +1,7 @@
 """The lock's reports in words."""
 
 from processing.tools import Report, Result
+from processing.wording import counted
 
 LIMITS = (
     "Leaked pairs defeat an input lock: a few images, raw and keyed, give the transform away.",
@@ -21,10 +22,6 @@ EXPORT_WARNING = (
     "This export is unsealed: anyone who has the file can read its weights. "
     "It holds no key, so it works only on keyed images."
 )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def shape_text(shape: tuple[int, ...]) -> str:

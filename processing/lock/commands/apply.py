@@ -20,6 +20,7 @@ from processing.lock.pictures import (
 )
 from processing.media import collection
 from processing.tools import Inputs, Progress, Result, ResultFile
+from processing.wording import counted
 
 ARCHIVE = "keyed.zip"
 LONGEST_NAME_BYTES = 200
@@ -40,7 +41,7 @@ def run(inputs: Inputs, options: ApplyOptions, folder: Path, progress: Progress)
         paths = _packed(made, folder / ARCHIVE) if packed else _loose(made, folder)
     count = len(pictures) - len(skipped.broken)
     summary = (
-        f"Keyed {wording.counted(count, 'image')} with the scheme '{scheme}', for a model that "
+        f"Keyed {counted(count, 'image')} with the scheme '{scheme}', for a model that "
         f"takes {wording.shape_text(shape)}.{skipped.sentence()}"
     )
     report = {"images": count, "scheme": scheme, "shape": shape, "skipped": skipped.report()}

@@ -1,7 +1,6 @@
 """`lock predict`: classify pictures, and show what other cameras would have got."""
 
 import base64
-import csv
 import io
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,6 +10,7 @@ import numpy as np
 from PIL import Image
 from scipy.special import softmax
 
+from processing.csv_files import as_csv
 from processing.errors import BadInput
 from processing.lock import wording
 from processing.lock.keying import Shape, keying
@@ -20,6 +20,7 @@ from processing.lock.options import PredictOptions
 from processing.lock.pictures import Picture, Skipped, fitted, found_in, image_of, loaded
 from processing.lock.scoring import Transform, logits, unchanged
 from processing.tools import Inputs, Progress, Report, Result, ResultFile
+from processing.wording import counted
 
 ANSWERS_FILE = "answers.csv"
 CAMERAS = {"key": "With the key", "no_key": "With no key", "wrong_key": "With a wrong key"}
@@ -52,7 +53,7 @@ def run(inputs: Inputs, options: PredictOptions, folder: Path, progress: Progres
                     previews.append(_preview(rows[-1], pixels, drawn))
     _write_csv(rows, folder / ANSWERS_FILE)
     return Result(
-        f"Classified {wording.counted(len(rows), 'image')}.{skipped.sentence()}",
+        f"Classified {counted(len(rows), 'image')}.{skipped.sentence()}",
         {"images": len(rows), "keyed": options.keyed, "skipped": skipped.report()},
         (ResultFile(folder / ANSWERS_FILE),),
         private_report={"predictions": rows, "previews": previews},
@@ -98,14 +99,8 @@ def _data_url(image: Image.Image) -> str:
 
 
 def _write_csv(rows: Sequence[Report], path: Path) -> None:
-    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
-        table = csv.writer(file)
-        table.writerow(["image", "class", "confidence"])
-        for row in rows:
-            answer = row["key"]
-            table.writerow([_inert(row["name"]), _inert(answer["class"]), answer["confidence"]])
-
-
-def _inert(text: str) -> str:
-    """Keep a spreadsheet from reading a name as a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    table = [
+        {"image": row["name"], "class": row["key"]["class"], "confidence": row["key"]["confidence"]}
+        for row in rows
+    ]
+    path.write_text(as_csv(table), "utf-8", newline="")

@@ -1,0 +1,5 @@
+"""Words that several tools need."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

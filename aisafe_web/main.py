@@ -12,7 +12,7 @@ import click
 from aisafe_web import bootstrap
 from aisafe_web.live.command import camera
 from aisafe_web.server import devices
-from processing.cli import cli, json_flag, main
+from processing.cli import cli, examples, json_flag, main
 
 __all__ = ["main"]
 
@@ -39,7 +39,7 @@ def _say(as_json: bool, text: str, **facts: object) -> None:
     click.echo(json.dumps(facts) if as_json else text)
 
 
-@cli.command()
+@cli.command(epilog=examples("aisafe serve", "aisafe serve --port 8080 --workers 4"))
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port",
@@ -64,7 +64,7 @@ def serve(host: str, port: int, workers: int, device: str, as_json: bool) -> Non
         )
 
 
-@cli.command()
+@cli.command(epilog=examples("aisafe worker --workers 1 --device cuda:0"))
 @workers_flag(1, "How many jobs run at once.")
 @device_flag
 @json_flag
@@ -79,7 +79,7 @@ def worker(workers: int, device: str, as_json: bool) -> None:
     )
 
 
-@cli.command()
+@cli.command(epilog=examples("aisafe token alice"))
 @click.argument("username")
 @json_flag
 def token(username: str, as_json: bool) -> None:
@@ -91,7 +91,7 @@ def token(username: str, as_json: bool) -> None:
     _say(as_json, secret, username=username, token=secret)
 
 
-@cli.command()
+@cli.command(epilog=examples("AISAFE_URL=https://aisafe.example.org aisafe invite"))
 @json_flag
 def invite(as_json: bool) -> None:
     """Print a link that lets one person sign up."""
@@ -102,7 +102,7 @@ def invite(as_json: bool) -> None:
     _say(as_json, url, url=url)
 
 
-@cli.command("operator")
+@cli.command("operator", epilog=examples("aisafe operator alice"))
 @click.argument("username")
 @click.option("--revoke", is_flag=True, help="Take the right away.")
 @json_flag
@@ -116,7 +116,7 @@ def set_operator(username: str, revoke: bool, as_json: bool) -> None:
     _say(as_json, text, username=username, operator=not revoke, url=url)
 
 
-@cli.command("reset-password")
+@cli.command("reset-password", epilog=examples("aisafe reset-password alice"))
 @click.argument("username")
 @json_flag
 def reset_password(username: str, as_json: bool) -> None:

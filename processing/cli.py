@@ -33,7 +33,20 @@ EXIT_BAD_INPUT, EXIT_NOT_PROTECTED, EXIT_INTERRUPTED = 2, 3, 130
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def examples(*lines: str) -> str:
+    """The end of a command's help. The backspace keeps click from wrapping it."""
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines) if lines else ""
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=examples(
+        "aisafe serve",
+        "aisafe pulse edit interview.mov safe.mp4",
+        "aisafe cloak --help",
+        'eval "$(_AISAFE_COMPLETE=bash_source aisafe)"  # Tab completes; or zsh_source',
+    ),
+)
 @click.version_option(package_name="aisafe")
 def cli() -> None:
     """Protect people from what AI can read off them and decide about them."""
@@ -46,6 +59,10 @@ def main() -> None:
         sys.exit(cli.main(prog_name="aisafe", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
+    except click.MissingParameter as error:
+        if isinstance(error.param, click.Argument) and error.ctx:  # click may name the wrong one
+            _refuse(f"An argument is missing. {error.ctx.get_usage()}")
+        _refuse(error.format_message())
     except click.ClickException as error:
         _refuse(error.format_message())
     except UserError as error:
@@ -64,12 +81,12 @@ def _refuse(message: str) -> NoReturn:
     sys.exit(EXIT_BAD_INPUT)
 
 
-@cli.group()
+@cli.group(epilog=examples("aisafe models list", "aisafe models fetch"))
 def models() -> None:
     """List, fetch or add to the pretrained models."""
 
 
-@models.command("list")
+@models.command("list", epilog=examples("aisafe models list --json"))
 @json_flag
 def list_models(as_json: bool) -> None:
     """Show each model's source and licence, and whether it is here."""
@@ -86,7 +103,7 @@ def list_models(as_json: bool) -> None:
         )
 
 
-@models.command("fetch")
+@models.command("fetch", epilog=examples("aisafe models fetch"))
 @click.option("--essential", is_flag=True, help="Only those that finding a face needs.")
 @json_flag
 def fetch_models(essential: bool, as_json: bool) -> None:
@@ -100,7 +117,9 @@ def fetch_models(essential: bool, as_json: bool) -> None:
         sys.exit(EXIT_BAD_INPUT)
 
 
-@models.command("add")
+@models.command(
+    "add", epilog=examples("aisafe models add arcface.onnx --use check --calibrate strangers/")
+)
 @click.argument("source")
 @click.option("--use", type=click.Choice(cards.USES), required=True, help="Keep back, or optimise.")
 @click.option("--name", help="What reports call it. [default: the file's name]")
@@ -156,9 +175,21 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
     params = [_input_param(item, item is tool.inputs[0]) for item in tool.inputs]
     params += _output_params(tool.output) if tool.output else []
     params += [_option_param(item) for item in tool.options if item.name != format_option]
-    examples = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in tool.examples)
-    epilog = examples if tool.examples else None
-    return json_flag(click.Command(name, None, call, params, help=tool.summary, epilog=epilog))
+    command = click.Command(name, None, call, params, _help(tool), examples(*tool.examples))
+    command.short_help = tool.summary  # or the list of commands would cut it short
+    return json_flag(command)
+
+
+def _help(tool: Tool[Any]) -> str:
+    """click describes flags, but not arguments."""
+    main = tool.inputs[0]
+    folder = " A folder will do." * (main.many or main.folder)
+    paragraphs = [tool.summary, f"{main.name.upper()}: {main.help}{folder}"]
+    if tool.output and not tool.output.flag:
+        paragraphs.append(
+            f"OUT: {tool.output.help} It ends in {' or '.join(tool.output.suffixes)}."
+        )
+    return "\n\n".join(paragraphs)
 
 
 def _paths(given: Path | tuple[Path, ...] | None) -> tuple[Path, ...]:
@@ -213,13 +244,20 @@ def _progress_bar() -> Iterator[Progress]:
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
-    with tqdm(total=1.0, bar_format=layout, leave=False) as bar:
+    with tqdm(desc="Starting", total=1.0, bar_format=layout, leave=False, miniters=0) as bar:
 
         def show(share: float, stage: str, interim: Report | None = None) -> None:
-            bar.set_description_str(stage, refresh=False)
             bar.update(share - bar.n)
+            if stage != bar.desc:
+                bar.set_description_str(stage)
 
         yield show
+
+
+def _family(name: str, first: Tool[Any]) -> click.Group:
+    members = (tool for tool in TOOLS.values() if tool.name.startswith(f"{name}-"))
+    epilog = examples(*(line for tool in members for line in tool.examples[:1]))
+    return click.Group(name, help=first.summary, short_help=first.summary, epilog=epilog)
 
 
 def _add_tools() -> None:
@@ -228,7 +266,7 @@ def _add_tools() -> None:
         if not verb:
             cli.add_command(_command(tool, family))
             continue
-        group = cli.commands.setdefault(family, click.Group(family, help=tool.summary))
+        group = cli.commands.setdefault(family, _family(family, tool))
         assert isinstance(group, click.Group), f"{family} is both a tool and a family of tools"
         group.add_command(_command(tool, verb))
 

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import click
 
-from processing.cli import json_flag
+from processing.cli import examples, json_flag
 from processing.errors import BadInput
 from processing.pulse.live.rates import CALM_BPM, checked_rate
 
 SIZES = {"360p": (640, 360), "480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
 
 
-@click.command()
+@click.command(
+    short_help="Protect a camera, and offer it to call apps.",
+    epilog=examples("aisafe camera", "aisafe camera --source 1 --size 480p --bpm 70"),
+)
 @click.option("--source", default="0", show_default=True, help="A camera's number, or a video.")
 @click.option("--device", help="The virtual camera, such as /dev/video9. [default: the first]")
 @click.option(

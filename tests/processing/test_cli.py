@@ -1,6 +1,10 @@
 import json
+import os
+import re
 import subprocess
+from contextlib import suppress
 
+import click
 import numpy as np
 import pytest
 
@@ -79,3 +83,39 @@ def test_a_missing_model_says_how_to_get_it(aisafe, face, tmp_path, monkeypatch)
     assert "aisafe models fetch" in done.stderr
     listed = json.loads(aisafe("models", "list", "--json").stdout)["models"]
     assert listed and all(model["licence"] and not model["present"] for model in listed)
+
+
+def commands(command, path=("aisafe",)):
+    yield " ".join(path), command
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, (*path, name))
+
+
+def test_every_command_has_examples_and_they_use_flags_that_exist():
+    from aisafe_web.main import cli
+
+    for called, command in commands(cli):
+        lines = [line for line in command.epilog.splitlines() if called in line]
+        assert lines, f"{called} has no example"
+        if not isinstance(command, click.Group):
+            flags = {flag for param in command.params for flag in param.opts}
+            assert set(re.findall(r"--[a-z-]+", " ".join(lines))) <= flags, called
+
+
+def test_a_missing_argument_shows_the_usage(aisafe, face):
+    done = aisafe("pulse", "edit", face)
+    assert done.returncode == 2
+    assert done.stderr.endswith("aisafe pulse edit [OPTIONS] VIDEO... OUT\n")
+
+
+def test_a_terminal_gets_a_progress_bar(face):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    pytest.importorskip("termios").tcsetwinsize(theirs, (24, 80))
+    with subprocess.Popen([*AISAFE, "pulse", "read", face], stdout=subprocess.PIPE, stderr=theirs):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError), os.fdopen(ours, "rb", 0) as terminal:  # Linux ends it with an error
+            while piece := terminal.read(4096):
+                shown += piece
+    assert re.search(rb"Reading the pulse +\d+%\|", shown)

@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 
 def copy_to(folder):
     """Copy what a wheel is built from, as it is now, committed or not."""
-    for name in ("processing", "aisafe_web", "templates", "frontend"):
+    for name in ("aisafe", "processing", "aisafe_web", "templates", "frontend"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)

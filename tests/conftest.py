@@ -4,10 +4,12 @@ While `browser` is open, Playwright runs an event loop in the test's thread and 
 refuses to run there. So keep browser tests and database tests in different modules.
 """
 
+import itertools
 import shutil
 import uuid
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 from tests.aisafe_web.serving import Server
@@ -91,3 +93,10 @@ def person(page, server):
     page.get_by_role("button", name="Create account").click()
     page.get_by_role("link", name="My jobs").wait_for()
     return new
+
+
+@pytest.fixture
+def repeatable(monkeypatch):
+    """Seed what the product leaves to the operating system, so that no test fails by chance."""
+    generator, seeds = np.random.default_rng, itertools.count(100)
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=None: generator(seed or next(seeds)))

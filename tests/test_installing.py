@@ -29,8 +29,9 @@ def install(folder, what):
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     python = folder / "bin" / "python"
     run(python, "-m", "pip", "install", *OFFLINE, "--ignore-installed", "--no-compile", what)
-    where = run(python, "-c", "import aisafe_web, processing; print(aisafe_web, processing)")
-    assert where.count(str(packages)) == 2
+    names = "aisafe, aisafe_web, processing"
+    assert run(python, "-P", "-c", f"import {names}; print({names})").count(str(packages)) == 3
+    assert all((packages / name / "py.typed").exists() for name in ("aisafe", "processing"))
     return folder / "bin"
 
 

@@ -1,9 +1,9 @@
-"""What the anonymiser does to the pulse, and what it costs, beside deface and a plain encode.
+"""What the anonymiser does to the pulse, beside deface and a plain encode.
 
     python -m benchmarks.anonymize SHARED [PART...] [--deface PROGRAM] [--readers PYTHON]
 
-The parts are research, person, waveform, speed and memory. PROGRAM and PYTHON are in environments
-of their own, which have deface and open-rppg 0.1.1.
+The parts are research, person and waveform. PROGRAM and PYTHON are in environments of their own,
+which have deface and open-rppg 0.1.1.
 """
 
 import argparse
@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.anonymize_ways import DEFACE_WAYS, Ways
-from benchmarks.pulse import FFMPEG, SIZES, X264, cost_of, looped
+from benchmarks.anonymize_ways import Ways
+from benchmarks.commands import AISAFE, FFMPEG, X264
 from benchmarks.pulse_cases import RATE, Bench
 from benchmarks.pulse_neural import REAL, save_faces
 
-ANONYMIZE = [str(Path(sys.executable).with_name("aisafe")), "anonymize", "--overwrite"]
+ANONYMIZE = [AISAFE, "anonymize", "--overwrite"]
 FACEPHYS = """
 import json, sys, numpy, rppg
 model, said = rppg.Model("FacePhys.rlap"), []
@@ -84,38 +84,8 @@ def _compared(reader: str, before: tuple[float, list], after: tuple[float, list]
     return f"{reader} {error:+.1f} bpm, correlation {lags[5]:.2f}, best lag {lag} frames"
 
 
-def speed(args: argparse.Namespace, ways: Ways) -> None:
-    sample, out = args.shared / "samples/videos" / SIZES["720p"], ways.scratch / "out.mp4"
-    video = looped(sample, 30, ways.scratch / "720p.mp4", "-vf", "fps=30", *X264)
-    commands = {
-        "transcode": [*FFMPEG, "-i", video, *X264, out],
-        "research, no check": [*ANONYMIZE, video, out, "--for", "research", "--no-check"],
-        "research": [*ANONYMIZE, video, out, "--for", "research"],
-        "person, no check": [*ANONYMIZE, video, out, "--no-check"],
-        "person": [*ANONYMIZE, video, out],
-    }
-    runs = [{way: cost_of(*line) for way, line in commands.items()} for _ in range(args.rounds)]
-    best_s = {way: min(run[way] for run in runs).wall_s for way in commands}
-    if args.deface:  # on a fifth of the video, less its start-up, which is timed on one second
-        deface = ways.deface(DEFACE_WAYS[0])
-        parts = (looped(video, s, ways.scratch / f"{s}.mp4", *X264) for s in (1, 7))
-        one_s, seven_s = (cost_of(*deface, part, "-o", out).wall_s for part in parts)
-        best_s["deface, extrapolated"] = one_s + 29 * (seven_s - one_s) / 6
-    for way, wall_s in best_s.items():
-        print(f"720p {way}: {wall_s:.1f} s, {wall_s / best_s['transcode']:.2f}×", flush=True)
-
-
-def memory(args: argparse.Namespace, ways: Ways) -> None:
-    sample = args.shared / "samples/videos" / SIZES["1080p"]
-    once = looped(sample, 20, ways.scratch / "once.mp4", "-vf", "fps=30", *X264)
-    for seconds in (20, 200):
-        video = looped(once, seconds, ways.scratch / "long.mp4", "-c", "copy")
-        cost = cost_of(*ANONYMIZE, video, ways.scratch / "out.mp4", "--for", "research")
-        print(f"1080p, {seconds} s: {cost.peak_mib:.0f} MiB", flush=True)
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (research, person, waveform, speed, memory)}
+    parts = {part.__name__: part for part in (research, person, waveform)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

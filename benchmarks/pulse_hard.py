@@ -21,7 +21,7 @@ import cv2
 import numpy as np
 from scipy import signal
 
-from benchmarks.pulse import FFMPEG
+from benchmarks.commands import FFMPEG
 from benchmarks.pulse_cases import RATE, Bench, leaks, pooled, steady, true_rates
 from processing.media.painting import Painter
 from processing.pulse.cancelling import Canceller

@@ -1,9 +1,8 @@
 """What the server's benchmarks share: a site in either set-up, and generated work for it."""
 
-import argparse
-import os
 import tempfile
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +21,14 @@ TOKENS = """
 from aisafe_web.accounts import operator
 print(*(operator.issue_token(f"person-{{number}}") for number in range({count})))
 """
+SESSION = """
+from django.test import Client
+from knox.auth import TokenAuthentication
+client = Client()
+client.force_login(TokenAuthentication().authenticate_credentials(b"{token}")[0])
+print(client.cookies["aisafe_session"].value)
+"""
+IDLE_CORES = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,6 @@ def generate_work(folder: Path) -> dict[str, Work]:
     }
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
-    made = argparse.ArgumentParser(description=description)
-    made.add_argument("--scaled-out", action="store_true", help="use PostgreSQL, Redis and S3")
-    return made
-
-
 @contextmanager
 def site(scaled_out: bool) -> Iterator[tuple[Server | Fleet, Path]]:
     """Two jobs run at once: in `aisafe serve`, or on two workers behind two web processes."""
@@ -65,15 +66,28 @@ def site(scaled_out: bool) -> Iterator[tuple[Server | Fleet, Path]]:
         else:
             server = Server(folder / "home", AISAFE, ["serve"], **UNLIMITED)
             yield stack.enter_context(server), folder
-        print(f"load average: {os.getloadavg()[0]:.1f}")
 
 
 def accounts(server: Server | Fleet, count: int) -> list[Api]:
     return [Api(server, token) for token in server.python(TOKENS.format(count=count)).split()]
 
 
+def session_of(api: Api) -> str:
+    """A cookie's value that logs a browser in to the token's account."""
+    return api.server.python(SESSION.format(token=api.token)).strip()
+
+
 def cpu_s(processes: Iterable[psutil.Process]) -> float:
     return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+def wait_until_idle(processes: Sequence[psutil.Process], for_s: float = 0.3) -> None:
+    """Let the workers finish loading their models, or that would be counted."""
+    while True:
+        before_s = cpu_s(processes)
+        time.sleep(for_s)
+        if cpu_s(processes) - before_s < IDLE_CORES * for_s:
+            return
 
 
 def listed(api: Api) -> list[dict[str, Any]]:

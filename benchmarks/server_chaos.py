@@ -5,10 +5,12 @@
 It exits 1 if a job was lost, ended twice, or delivered a file that is not whole.
 """
 
+import argparse
 import http.client
 import io
 import itertools
 import json
+import os
 import random
 import sys
 import threading
@@ -81,7 +83,8 @@ def is_whole(api: Api, file: dict[str, Any]) -> bool:
 
 
 def main() -> None:
-    parser = server_bench.parser(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scaled-out", action="store_true", help="use PostgreSQL, Redis and S3")
     parser.add_argument("--jobs", type=int, default=200)
     parser.add_argument("--kill-every-s", type=float, default=10)
     args = parser.parse_args()
@@ -123,7 +126,7 @@ def main() -> None:
         endings = Counter((accepted.get(id), j["state"], j["error"]) for id, (_, j) in jobs.items())
         for ending, count in sorted(endings.items(), key=str):
             print(f"{count:5}", *filter(None, ending))
-        print(faults)
+        print(faults, f"at a load average of {os.getloadavg()[0]:.1f}")
     sys.exit(any(faults.values()))
 
 

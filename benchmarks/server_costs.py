@@ -4,11 +4,11 @@
 """
 
 import argparse
-import subprocess
 import time
 from pathlib import Path
 
 from benchmarks import live_bench
+from benchmarks.commands import X264, looped
 from benchmarks.server_bench import Work, cpu_s
 from processing.pulse.live.rates import CALM_BPM
 from tests.aisafe_web.live import rig
@@ -35,10 +35,7 @@ def measure_stream(at: live_bench.Bench, page: object, transport: str) -> None:
 def measure_video(clip: Path, folder: Path) -> None:
     video = folder / "720p.mp4"
     fill = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1},fps=30".format(*SIZE)
-    looped = ["-stream_loop", "-1", "-i", clip, "-t", str(VIDEO_S), "-an", "-vf", fill]
-    subprocess.run(
-        ["ffmpeg", "-v", "error", *looped, "-preset", "veryfast", "-crf", "18", video], check=True
-    )
+    looped(clip, VIDEO_S, video, "-an", "-vf", fill, *X264)
     with Server(folder / "jobs") as server:
         api = server.api("benchmark")
         api.ended(Work("pulse-read", clip, {}).submit(api))

@@ -12,23 +12,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.server_bench import wait_until_idle
 from tests.aisafe_web import memory
 from tests.aisafe_web.serving import Server, is_running
 
 
-def wait_until_idle(server: Server) -> None:
-    """Let the workers finish loading their models, or that would be counted."""
-    processes = server.processes()
-    while True:
-        before = sum(process.cpu_times().user for process in processes)
-        time.sleep(2)
-        if sum(process.cpu_times().user for process in processes) - before < 0.1:
-            return
-
-
 def measure_transfers(server: Server, size_mib: int, slow_s: float) -> None:
     api, ids, counts = server.api("benchmark"), [], []
-    wait_until_idle(server)
+    wait_until_idle(server.processes(), 2)
     print(f"web process at rest: {server.web_process().memory_info().rss / memory.MIB:.0f} MiB")
     began = time.monotonic()
     added = memory.added_mib(server, lambda: ids.append(memory.upload(api, size_mib)))

@@ -21,6 +21,7 @@ _DOWN, _ACROSS = np.mgrid[:PATCH_HEIGHT, :PATCH_WIDTH].astype(np.float32) + np.f
 # Each point of a patch, from the face's centre, in faces.
 ACROSS, DOWN = (_ACROSS - FACE_CENTRE.real) / FACE_PX, (_DOWN - FACE_CENTRE.imag) / FACE_PX
 FACE_RADIUS = np.hypot(ACROSS / 0.45, (DOWN + 0.1) / 0.62)  # 1 on the outline, forehead included
+_CORNERS = np.array([[-1, -1, PATCH_WIDTH, PATCH_WIDTH], [-1, PATCH_HEIGHT] * 2, [1] * 4], float)
 
 
 class Pyramid(Protocol):
@@ -84,12 +85,19 @@ class Pose:
 
     def spread(self, patch: np.ndarray, picture: np.ndarray, shrink: int = 1) -> None:
         """Add `patch` to `picture`, a miniature reduced by `shrink`, where it belongs."""
+        placed, (left, top) = self.placed(patch, picture.shape, shrink)
+        picture[top : top + len(placed), left : left + placed.shape[1]] += placed
+
+    def placed(
+        self, patch: np.ndarray, shape: Sequence[int], shrink: int = 1
+    ) -> tuple[np.ndarray, tuple[int, int]]:
+        """Return the part of a picture of this shape that `patch` fills, and its left and top."""
         matrix = self.to_picture(1, shrink)
-        corners = matrix @ [[-1, -1, PATCH_WIDTH, PATCH_WIDTH], [-1, PATCH_HEIGHT] * 2, [1] * 4]
-        left, top = np.maximum(corners.min(1), 0).astype(int)
-        area = picture[
-            top : max(int(corners[1].max()) + 1, 0), left : max(int(corners[0].max()) + 1, 0)
-        ]
-        if area.size:
-            matrix[:, 2] -= left, top
-            area += cv2.warpAffine(patch, matrix, area.shape[1::-1])
+        across, down = (matrix @ _CORNERS).tolist()
+        left, top = max(int(min(across)), 0), max(int(min(down)), 0)
+        width = min(int(max(across)) + 1, shape[1]) - left
+        height = min(int(max(down)) + 1, shape[0]) - top
+        if min(width, height) <= 0:
+            return patch[:0, :0], (0, 0)
+        matrix[:, 2] -= left, top
+        return cv2.warpAffine(patch, matrix, (width, height)), (left, top)

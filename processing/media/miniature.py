@@ -58,4 +58,5 @@ def halved(picture: np.ndarray) -> np.ndarray:
     height, width = picture.shape[:2]
     if height % 2 or width % 2:
         picture = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    # At exactly half size, linear interpolation is the mean of four pixels, by a faster route.
+    return cv2.resize(picture, ((width + 1) // 2, (height + 1) // 2))

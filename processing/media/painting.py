@@ -17,7 +17,8 @@ class Nudge:
     """A shift of part of the picture, by well under a pixel."""
 
     by_px: complex  # right and down, in the upright frame
-    where: np.ndarray  # 0 to 1, upright, at the size of the change
+    where: np.ndarray  # 0 to 1, upright, at the scale of the change
+    corner: tuple[int, int]  # the left and top of `where`, in the change
 
 
 class Painter:
@@ -44,7 +45,8 @@ class Painter:
         scales = (shrink, shrink // 2, shrink // 2)
         steps = list(map(self._dithered, cv2.split(_as_stored(small, frame)), scales))
         for nudge in nudges:
-            _add_nudge(steps[0], frame, nudge, shrink)
+            if nudge.where.size:
+                _add_nudge(steps[0], frame, _stored_nudge(nudge, change.shape, frame), shrink)
         painted = frame.blank()
         for plane, part, target in zip(frame.planes, steps, painted.planes, strict=True):
             part = part[: plane.shape[0], : plane.shape[1]]
@@ -67,17 +69,26 @@ def _as_stored(upright: np.ndarray, frame: Frame) -> np.ndarray:
     return np.ascontiguousarray(np.rot90(upright, -frame.quarter_turns))
 
 
+def _stored_nudge(nudge: Nudge, shape: tuple[int, ...], frame: Frame) -> Nudge:
+    """Turn a nudge in an upright picture of this shape into one in the planes, with bytes."""
+    (left, top), where, (rows, columns) = nudge.corner, nudge.where, shape[:2]
+    for _ in range(frame.quarter_turns):
+        left, top, rows, columns = rows - top - len(where), left, columns, rows
+        where = np.rot90(where, -1)
+    where = cv2.convertScaleAbs(where, alpha=255)
+    across, down, width, height = cv2.boundingRect(where)
+    where = where[down : down + max(height, 1), across : across + max(width, 1)]
+    return Nudge(nudge.by_px * 1j**frame.quarter_turns, where, (left + across, top + down))
+
+
 def _add_nudge(steps: np.ndarray, frame: Frame, nudge: Nudge, shrink: int) -> None:
     """Shift luma to first order, by its slope, which unlike resampling does not blur."""
-    where = _as_stored(cv2.convertScaleAbs(nudge.where, alpha=255), frame)
-    left, top, width, height = cv2.boundingRect(where)
-    if not width:
-        return
+    (left, top), (height, width) = nudge.corner, nudge.where.shape
     area = np.s_[top * shrink : (top + height) * shrink, left * shrink : (left + width) * shrink]
     luma = frame.planes[0][area]
-    by = nudge.by_px * 1j**frame.quarter_turns * _STEPS / 2
+    by = nudge.by_px * _STEPS / 2
     slope = np.array([[0, by.imag, 0], [by.real, 0, -by.real], [0, -by.imag, 0]])
-    where = cv2.resize(where[top : top + height, left : left + width], luma.shape[::-1])
+    where = cv2.resize(nudge.where, luma.shape[::-1])
     shift = cv2.multiply(
         cv2.filter2D(luma, cv2.CV_16S, slope), where, scale=1 / 255, dtype=cv2.CV_16S
     )

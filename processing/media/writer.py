@@ -1,10 +1,13 @@
 """Writes frames as an MP4 that plays like its source, and says nothing of where it was made."""
 
 import struct
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 
@@ -12,12 +15,16 @@ from processing.media.frame import Frame
 from processing.media.reader import VideoReader
 from processing.media.sound import Sound
 
-X264 = {"preset": "veryfast", "crf": "18"}
+# Faces move smoothly, so a plainer search for motion saves a fifth of the encoder's time. The file
+# stays within 2% of the preset's size, and 0.1 dB of its PSNR.
+PLAIN_SEARCH = "me=dia:partitions=i8x8,i4x4:chroma-me=0:weightp=0"
+X264 = {"preset": "veryfast", "crf": "18", "x264-params": PLAIN_SEARCH}
 _X264_LOSSLESS = {"preset": "veryfast", "qp": "0"}
 # At its usual settings, x264 halves a still face's change of hue, and delays it by a frame.
 _X264_FAINT_COLOURS = X264 | {"x264-params": "chroma-qp-offset=-8:dct-decimate=0"}
 _FINER = "-0.14"  # of x264's 51 steps of quantisation: about crf 11
 _BLOCK_PX = 32  # a finer region moves in steps of this, since each new place needs a new filter
+_MOST_WAITING = 8  # frames and sound packets: enough to feed the encoder through a search for faces
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,10 @@ USUAL = Encoding()
 
 
 class VideoWriter:
-    """H.264 in 8-bit 4:2:0, which every browser plays. Use it in a `with` block."""
+    """H.264 in 8-bit 4:2:0, which every browser plays. Use it in a `with` block.
+
+    It works on a thread of its own, so a frame must not be changed once it is added.
+    """
 
     def __init__(self, path: Path, reader: VideoReader, encoding: Encoding = USUAL) -> None:
         self._reader = reader
@@ -48,7 +58,9 @@ class VideoWriter:
         self._marker = lru_cache(1)(self._new_marker)
         self._early_sound: list[av.Packet] = []  # waits until the first frame fixes the header
         self._durations: dict[int, int] = {}
-        self.frames = 0
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: deque[Future[None]] = deque()
+        self.frames = 0  # written so far
 
     def __enter__(self) -> Self:
         return self
@@ -56,18 +68,34 @@ class VideoWriter:
     def __exit__(self, failure: type[BaseException] | None, *exception: object) -> None:
         try:
             if failure is None:
+                self._catch_up(0)
                 self._mux(self._stream.encode(None))
                 self.sound.finish()
         finally:
+            self._thread.shutdown(cancel_futures=True)
             self._output.close()
 
+    def add(self, frame: Frame) -> None:
+        self._in_turn(self._write, frame)
+
     def add_sound(self, packet: av.Packet) -> None:
+        self._in_turn(self._write_sound, packet)
+
+    def _in_turn(self, write: Callable[[Any], None], item: Frame | av.Packet) -> None:
+        self._waiting.append(self._thread.submit(write, item))
+        self._catch_up(_MOST_WAITING)
+
+    def _catch_up(self, left: int) -> None:
+        while len(self._waiting) > left:
+            self._waiting.popleft().result()
+
+    def _write_sound(self, packet: av.Packet) -> None:
         if self.frames:
             self.sound.add(packet)
         else:
             self._early_sound.append(packet)
 
-    def add(self, frame: Frame) -> None:
+    def _write(self, frame: Frame) -> None:
         picture = frame.to_av()
         picture.time_base = self._reader.time_base
         picture.pts = round(frame.time_s / self._reader.time_base)

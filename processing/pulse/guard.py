@@ -66,9 +66,8 @@ class _Head:
     def nudges(self, scene: Scene, face: FaceArea) -> list[Nudge]:
         if not (shift := self.steadier.shift_at(scene.time_s)):
             return []
-        where = np.zeros(scene.shape[:2], np.float32)
-        face.pose.spread(_HEAD, where)
-        return [Nudge(shift * abs(face.pose.axis) * scene.shrink, where)]
+        where, corner = face.pose.placed(_HEAD, scene.shape)
+        return [Nudge(shift * abs(face.pose.axis) * scene.shrink, where, corner)]
 
 
 class PulseGuard:

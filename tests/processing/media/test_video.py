@@ -179,11 +179,12 @@ def test_no_place_device_thumbnail_or_second_picture_comes_out(made, original):
         assert secret not in after.read_bytes()
 
 
-@pytest.mark.parametrize(("held_frames", "later_s"), [(100, 0.5), (9, 0.3), (2, 0.5)])
+@pytest.mark.parametrize(("held_frames", "later_s"), [(100, 0.5), (9, 0.3), (2, 0.2), (1, 0.5)])
 def test_the_look_ahead_is_held_or_scouted_as_memory_allows(
     made, monkeypatch, held_frames, later_s
 ):
     monkeypatch.setattr(filtering, "_HELD_BYTES", held_frames * 240 * 160 * 1.5)
+    monkeypatch.setattr(filtering, "_MOST_HELD_BYTES", 4 * filtering._HELD_BYTES)
     monkeypatch.setattr(filtering, "_LEAST_AHEAD_S", 0.2)
     watcher = Unchanged(look_ahead_s=0.5)
     copied(made("plain.mp4", "-c copy"), watcher)
@@ -239,11 +240,14 @@ def test_a_fraction_of_a_level_is_painted_on_average():
 
 @pytest.mark.parametrize("quarter_turns", range(4))
 def test_a_nudge_moves_the_upright_picture_by_that_much(quarter_turns):
-    texture = cv2.GaussianBlur(np.random.default_rng(0).normal(128, 200, (128, 128)), (0, 0), 3)
+    texture = cv2.GaussianBlur(np.random.default_rng(0).normal(128, 200, (128, 192)), (0, 0), 3)
     frame = grey_frame(texture.astype(np.uint8), quarter_turns)
-    nudge = Nudge(0.3 - 0.1j, np.ones((64, 64), np.float32))
-    moved = Painter().add(frame, np.zeros((64, 64, 3), np.float32), 2, [nudge])
+    nudge = Nudge(0.3 - 0.1j, np.ones((50, 40), np.float32), (20, 4))
+    moved = Painter().add(frame, np.zeros_like(Miniature(frame).rgb), 2, [nudge])
     before, after = (np.rot90(f.planes[0], quarter_turns).astype(float) for f in (frame, moved))
+    inside = np.s_[8:108, 40:120]
+    assert abs(before - after)[inside].sum() == abs(before - after).sum()
+    before, after = before[inside], after[inside]
     slopes = np.column_stack([slope.ravel() for slope in np.gradient(before)])
     down, across = np.linalg.lstsq(slopes, (before - after).ravel())[0]
     assert (across, down) == pytest.approx((0.3, -0.1), abs=0.03)

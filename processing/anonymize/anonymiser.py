@@ -10,8 +10,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from processing.anonymize import neutral
-from processing.anonymize.following import LOOK_AHEAD_S, Follower, Placed
+from processing.anonymize.following import LOOK_AHEAD_S, Follower
 from processing.anonymize.leaving import Leaving
+from processing.anonymize.placed import Placed
 from processing.anonymize.stand_in import Drawing, StandIn, Style
 from processing.anonymize.warp import Warps
 from processing.media import patches

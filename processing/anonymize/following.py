@@ -6,124 +6,57 @@ tracker, this gives a new number after a cut, a meeting or a long absence, so th
 be left alone does not pass that on.
 """
 
-import math
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from itertools import count, takewhile
 
-import cv2
 import numpy as np
 
 from processing.anonymize.bearing import Bearing, Habits, features_of, pose_of
-from processing.anonymize.searching import SURE_SCORE, Sighting, is_a_face
+from processing.anonymize.carrying import (
+    HOLD_S,
+    STILL_THERE,
+    Moment,
+    Track,
+    carry,
+    is_held,
+    likeness,
+    motion_between,
+)
+from processing.anonymize.placed import Placed
+from processing.anonymize.searching import SURE_SCORE, VOTES_NEEDED, Sighting, votes_for
 from processing.faces import mesh
 from processing.faces.flow import flowed, is_cut
 from processing.faces.pose import Pose
 from processing.media.frame import Frame
-from processing.media.miniature import halved
 from processing.media.patches import cut_out
 
 LOOK_AHEAD_S = 0.8
-DOUBTFUL_AFTER_S = 0.2  # from the nearest frame in which the face was seen
-_HOLD_S = (0.3, 4.0)  # a lost face stays covered for half as long as it was seen, within these
-_STILL_THERE = 0.4  # a correlation with the last sighting; below, the flow has slid off the face
-_BRISK = 0.05  # faces a frame; the flow then starts from where the face is heading
 _MESH_PX = 40
 _SURE_MESH = 5.0  # a logit that a face the wrong way up seldom reaches
-_MESH_EVERY_S = 0.06  # twice in a blink
 _MESH_PULL = 0.4  # of the way to the mesh's pose, each time; the flow is steadier, and drifts
-_SAME_FACE, _SAME_OVER_A_CUT = 0.7, 0.9  # correlations with the frame before; below, it is another
-_STRANGER_AFTER_S = 1.5  # unseen for this long, a face may come back as someone else
-_FEATURES = np.s_[30:70, 20:60]  # of a patch: from the brows to the mouth
-_PARTS = [np.s_[top : top + 16, left : left + 16] for top in (28, 52) for left in (18, 46)]
-_LONGEST_PX = 2048
 
 Search = Callable[[Frame, bool, bool], list[Sighting]]  # as `Searcher.look`
 
 
-@dataclass
-class Placed:
-    """One face in one frame, in the stored frame's pixels."""
-
-    track: object  # the same for as long as it is followed
-    number: int | None  # for users; None between losing sight of who it is and the next sighting
-    pose: Pose
-    motion: Pose | None  # takes `pose` to that of the same skin a frame earlier, in faces
-    bearing: Bearing
-    unseen_s: float  # to the nearest frame in which it was seen
-    features: np.ndarray | None = None  # as `features_of`, where the mesh holds the face
-
-    @property
-    def meshed(self) -> bool:
-        return self.features is not None
-
-    @property
-    def doubtful(self) -> bool:
-        return self.unseen_s > DOUBTFUL_AFTER_S
-
-    @property
-    def pose_before(self) -> Pose | None:
-        if self.motion is None:
-            return None
-        centre, axis = self.pose.centre, self.pose.axis
-        return Pose(centre + self.motion.centre * axis, self.motion.axis * axis)
-
-
-@dataclass(eq=False)
-class _Track:
-    now: Placed
-    born_s: float
-    seen_s: float
-    last_seen: np.ndarray  # its patch
-    habits: Habits = field(default_factory=Habits)
-
-
-class _Moment:
-    """A frame's brightness, which is all that following needs, and the faces in it."""
-
-    def __init__(self, frame: Frame) -> None:
-        self.time_s = frame.time_s
-        self.faces: list[Placed] = []
-        luma, self._shrink = frame.planes[0], 1
-        while max(luma.shape) > _LONGEST_PX:
-            luma, self._shrink = halved(luma), 2 * self._shrink
-        self._levels = [luma]
-        self.thumbnail = self.level(max(round(math.log2(max(luma.shape) / 100)), 0))
-
-    def compact(self) -> None:
-        """Keep less, now that it serves only to follow a new face backwards."""
-        if max(self._levels[0].shape) > _LONGEST_PX // 2:
-            self.level(1)
-            self._levels, self._shrink = self._levels[1:], 2 * self._shrink
-
-    def level(self, halvings: int) -> np.ndarray:
-        while len(self._levels) <= halvings:
-            self._levels.append(halved(self._levels[-1]))
-        return self._levels[halvings]
-
-    def patch(self, pose: Pose) -> np.ndarray:
-        return pose.scaled(1 / self._shrink).enlarged_patch(self)
-
-
 class Follower:
     def __init__(
-        self, search: Search, first_number: int = 1, least_hold_s: float = _HOLD_S[0]
+        self, search: Search, first_number: int = 1, least_hold_s: float = HOLD_S[0]
     ) -> None:
         self._search, self._numbers, self._least_hold_s = search, count(first_number), least_hold_s
-        self._tracks: list[_Track] = []
-        self._shot: deque[_Moment] = deque()  # its latest frames
+        self._tracks: list[Track] = []
+        self._shot: deque[Moment] = deque()  # its latest frames
         self._latest: Frame
 
     def observe(self, frame: Frame) -> list[Placed]:
         """Return the frame's faces. The list is final `LOOK_AHEAD_S` of video later."""
-        now = _Moment(frame)
+        now = Moment(frame)
         cut = not self._shot or is_cut(self._shot[-1].thumbnail, now.thumbnail)
         if cut and len(self._shot) > 1:  # someone may have come in since the last search
             self._look(self._latest, self._shot.pop(), thorough=True)
-        self._tracks = [t for t in self._tracks if _is_held(t, frame, self._least_hold_s)]
+        self._tracks = [t for t in self._tracks if is_held(t, frame, self._least_hold_s)]
         for track in self._tracks:
-            _carry(track, self._shot[-1], now, cut)
+            carry(track, self._shot[-1], now, cut)
         if cut:
             self._shot.clear()
         for track in (track for track in self._tracks if not track.now.meshed):
@@ -136,19 +69,19 @@ class Follower:
             self._shot.popleft()
         return now.faces
 
-    def _look(self, frame: Frame, now: _Moment, thorough: bool) -> None:
+    def _look(self, frame: Frame, now: Moment, thorough: bool) -> None:
         busy = any(not track.now.meshed for track in self._tracks)
-        matched: list[_Track] = []
+        matched: list[Track] = []
         for sighting in self._search(frame, thorough, busy):
             self._match(sighting, frame, now, matched)
-        self._merge(now.time_s)
+        self._merge()
         now.faces[:] = [track.now for track in self._tracks]
         new = (face for face in now.faces if face.number is None and not face.unseen_s)
         for face in sorted(new, key=lambda face: face.pose.as_upright(frame).centre.real):
             face.number = next(self._numbers)
         self._shot.append(now)
 
-    def _pin(self, track: _Track, frame: Frame) -> None:
+    def _pin(self, track: Track, frame: Frame) -> None:
         face = track.now
         if abs(face.pose.axis) < _MESH_PX:
             return
@@ -161,7 +94,7 @@ class Follower:
         self._see(track, face.pose.towards(pose, _MESH_PULL) if settled else pose, frame.time_s)
         face.features = features_of(found.points, face.pose)
 
-    def _see(self, track: _Track, pose: Pose, time_s: float) -> None:
+    def _see(self, track: Track, pose: Pose, time_s: float) -> None:
         """Put the face where it was seen, and share the correction over the frames since."""
         face = track.now
         shift, turn = pose.centre - face.pose.centre, pose.axis / face.pose.axis
@@ -173,18 +106,20 @@ class Follower:
                 earlier.unseen_s = min(earlier.unseen_s, time_s - moment.time_s)
         face.pose, face.unseen_s, track.seen_s = pose, 0.0, time_s
 
-    def _match(self, sighting: Sighting, frame: Frame, now: _Moment, matched: list[_Track]) -> None:
+    def _match(self, sighting: Sighting, frame: Frame, now: Moment, matched: list[Track]) -> None:
         pose, time_s = sighting.pose, frame.time_s
         near = [track for track in self._tracks if _is_near(track.now.pose, pose, 0.45, 1.7)]
         track = min(near, key=lambda track: track.now.pose.apart(pose), default=None)
         if track is None:
+            if (votes := votes_for(sighting, frame)) < VOTES_NEEDED - 1:
+                return  # the mesh's vote, which takes six fits, could not save it
             pose = _right_way_up(pose, frame)
             face = Placed(object(), None, pose, None, Bearing(), 0)
-            track = _Track(face, time_s, time_s, now.patch(pose))
+            track = Track(face, time_s, time_s, now.patch(pose))
             for _ in range(2):  # the second fit starts from a better crop
                 track.habits = Habits()
                 self._pin(track, frame)
-            if not is_a_face(sighting, track.now.meshed, frame):
+            if votes + track.now.meshed < VOTES_NEEDED:
                 return
             self._tracks.append(track)
             self._follow_back(track.now, now)
@@ -192,7 +127,7 @@ class Follower:
             self._correct(track, sighting, frame)
         matched.append(track)
 
-    def _correct(self, track: _Track, sighting: Sighting, frame: Frame) -> None:
+    def _correct(self, track: Track, sighting: Sighting, frame: Frame) -> None:
         face, pose = track.now, sighting.pose
         agrees = abs(np.angle(pose.axis / face.pose.axis)) < np.pi / 6
         if not face.meshed:
@@ -206,29 +141,29 @@ class Follower:
                 face.features = None
                 self._see(track, pose, frame.time_s)
 
-    def _follow_back(self, face: Placed, now: _Moment) -> None:
+    def _follow_back(self, face: Placed, now: Moment) -> None:
         """The frames before a first sighting have no number: they are covered in any case."""
         later, first = now, now.patch(face.pose)
         for moment in reversed(self._shot):
             pose = flowed(face.pose, later.patch(face.pose), moment.patch(face.pose))
-            face.motion = _motion(face.pose, pose)
+            face.motion = motion_between(face.pose, pose)
             pose, unseen_s = Pose(pose.centre, face.pose.axis), now.time_s - moment.time_s
             face = Placed(face.track, None, pose, None, face.bearing, unseen_s)
-            if face.doubtful and _likeness(first, moment.patch(pose)) < _STILL_THERE:
+            if face.doubtful and likeness(first, moment.patch(pose)) < STILL_THERE:
                 return
             if any(_is_near(pose, other.pose, 0.25, 1.4) for other in moment.faces):
                 return
             moment.faces.append(face)
             later = moment
 
-    def _merge(self, time_s: float) -> None:
+    def _merge(self) -> None:
         """Of two tracks that have slid on to one face, keep the one that was seen last."""
-        kept: list[_Track] = []
+        kept: list[Track] = []
         for track in sorted(self._tracks, key=lambda track: (-track.seen_s, track.born_s)):
             twin = next((o for o in kept if _is_near(o.now.pose, track.now.pose, 0.25, 1.4)), None)
             if twin is None:
                 kept.append(track)
-            elif track.seen_s - track.born_s > 2 * _HOLD_S[0]:
+            elif track.seen_s - track.born_s > 2 * HOLD_S[0]:
                 twin.now.number = None  # two people met, and this may be either
         self._tracks = kept
 
@@ -247,47 +182,5 @@ def _right_way_up(pose: Pose, frame: Frame) -> Pose:
     return turned[int(np.argmax(confidences))] if max(confidences) > _SURE_MESH else pose
 
 
-def _carry(track: _Track, before: _Moment, now: _Moment, cut: bool) -> None:
-    was, patch = track.now, before.patch(track.now.pose)
-    pose = was.pose
-    if was.motion and abs(was.motion.centre) > _BRISK:
-        pose = Pose(pose.centre - was.motion.centre * pose.axis, pose.axis)
-    pose = flowed(pose, patch, now.patch(pose))
-    if was.meshed or not was.unseen_s:
-        track.last_seen = patch
-    elif _likeness(track.last_seen, patch) < _STILL_THERE:
-        pose = was.pose  # it waits where it was lost, and is not dragged off by what passes
-    else:
-        pose = Pose(pose.centre, was.pose.axis)
-    unseen_s = now.time_s - track.seen_s
-    number = was.number if unseen_s < _STRANGER_AFTER_S else None
-    track.now = Placed(was.track, number, pose, _motion(pose, was.pose), was.bearing, unseen_s)
-    likeness = _likeness(patch, now.patch(pose))
-    if unseen_s < _MESH_EVERY_S and likeness > _SAME_OVER_A_CUT:
-        track.now.features = was.features
-    if likeness < (_SAME_OVER_A_CUT if cut else _SAME_FACE):
-        track.now.number = track.now.motion = None
-        track.habits = Habits()
-        # It stays covered for a moment, since this may be a flash, or longer if part is in view.
-        if cut and max(_likeness(patch, now.patch(was.pose), part) for part in _PARTS) < _SAME_FACE:
-            track.born_s = track.seen_s = before.time_s
-
-
-def _is_held(track: _Track, frame: Frame, least_s: float) -> bool:
-    patience_s = min(max((track.seen_s - track.born_s) / 2, least_s), _HOLD_S[1])
-    pose, (width, height) = track.now.pose, frame.size
-    x, y, size = pose.centre.real, pose.centre.imag, abs(pose.axis)
-    inside = max(-x, x - width, -y, y - height) < 0.6 * size and 4 < size < 3 * max(frame.size)
-    return inside and track.now.unseen_s <= patience_s
-
-
 def _is_near(one: Pose, other: Pose, reach: float, ratio: float) -> bool:
     return one.apart(other) < reach and 1 / ratio < abs(one.axis / other.axis) < ratio
-
-
-def _motion(now: Pose, before: Pose) -> Pose:
-    return Pose((before.centre - now.centre) / now.axis, before.axis / now.axis)
-
-
-def _likeness(before: np.ndarray, now: np.ndarray, part: tuple[slice, ...] = _FEATURES) -> float:
-    return cv2.matchTemplate(before[part], now[part], cv2.TM_CCOEFF_NORMED).item()

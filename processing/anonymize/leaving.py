@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from processing.anonymize.following import Placed
+from processing.anonymize.placed import Placed
 
 _AROUND_S = 1.0  # two of the check's steps, so that the next check's steps fall within
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from processing.anonymize import neutral
-from processing.anonymize.following import Placed
+from processing.anonymize.placed import Placed
 from processing.media.frame import Frame
 from processing.media.miniature import halved
 from processing.media.patches import cut_out

@@ -20,6 +20,7 @@ _GLANCE_PX = 384  # twice what BlazeFace takes
 _SEARCH_PX = (640, 1280)  # between these, half the frame's side, which finds faces of 24 pixels
 _MIN_SMALL_SCORE = 0.5  # enough to keep a face, but a new one needs a second opinion
 SURE_SCORE = 0.8
+VOTES_NEEDED = 2  # for a new face: of its score, two close-ups and the mesh
 _CLOSE_UP_PX, _CLOSE_UP_FACES = 96, 2.5
 _LIKELY_SCORE = 0.7  # on a close-up
 _MIN_TURNED_SCORE = 0.75
@@ -62,17 +63,17 @@ class Searcher:
         return seen
 
 
-def is_a_face(sighting: Sighting, meshed: bool, frame: Frame) -> bool:
+def votes_for(sighting: Sighting, frame: Frame) -> int:
     """Take a second look at a weak sighting, since lettering and hands make many of those."""
     if sighting.score >= (SURE_SCORE if sighting.upright else detection.MIN_SMALL_SCORE):
-        return True
+        return VOTES_NEEDED
     view = mesh.view_of(sighting.pose.centre, sighting.pose.axis * _CLOSE_UP_FACES / mesh.MARGIN)
     crop = cut_out(frame, view, (mesh.SIDE_PX, mesh.SIDE_PX))
     close_up = cv2.resize(cv2.convertScaleAbs(np.maximum(crop, 0)), (_CLOSE_UP_PX, _CLOSE_UP_PX))
     middle = Face(_CLOSE_UP_PX / 2, _CLOSE_UP_PX / 2, _CLOSE_UP_PX / _CLOSE_UP_FACES, 0, 0)
     looks = (detection.near_faces(close_up), detection.small_faces(close_up, _CLOSE_UP_PX))
     votes = sum(any(f.overlaps(middle) and f.score >= _LIKELY_SCORE for f in fs) for fs in looks)
-    return votes + meshed + (sighting.score >= _LIKELY_SCORE) >= 2
+    return votes + (sighting.score >= _LIKELY_SCORE)
 
 
 def _overlaps(one: Sighting, others: list[Sighting]) -> bool:

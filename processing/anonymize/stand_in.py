@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from processing.anonymize import neutral
-from processing.anonymize.following import Placed
+from processing.anonymize.placed import Placed
 from processing.anonymize.reshaping import reshaped
 from processing.anonymize.subband import GRID, Subband
 from processing.faces.pose import Pose

@@ -14,12 +14,13 @@ from PIL import Image
 from processing.cloak import checking, ensemble, painting, previews, wording
 from processing.cloak.outcome import Outcome
 from processing.cloak.pcadvgan import generator_file, networks, training
-from processing.cloak.sources import Names, photos_in
+from processing.cloak.sources import name_for, photos_in
 from processing.cloak.surrogates import surrogates
 from processing.cloak.survey import Survey, Target, largest_face, survey
 from processing.cloak.tool import GENERATOR, STRENGTHS_DB, CloakOptions
 from processing.errors import BadInput
 from processing.faces import recognition
+from processing.media.naming import Names
 from processing.media.photo import read_photo, rgb_of
 from processing.media.photo_encoding import after_jpeg
 from processing.tools import Inputs, Progress, Report, Result, ResultFile, Verdict
@@ -121,7 +122,7 @@ class _Batch:
         if outcome.still_matches and not self._options.keep_unprotected:
             return outcome
         mark = ".not-protected" if outcome.still_matches else ""
-        path = self._folder / self._names.take(found.source, photo.format, mark)
+        path = self._folder / name_for(found.source, photo.format, mark, self._names)
         path.write_bytes(content)
         self._files.append(ResultFile(path))
         return replace(outcome, file=path.name, size_bytes=len(content))

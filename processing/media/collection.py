@@ -1,6 +1,7 @@
 """The files in a folder or a ZIP, read in place. No name in a ZIP is ever used as a path."""
 
 import io
+import os
 import re
 import zipfile
 import zlib
@@ -51,7 +52,7 @@ def is_collection(source: Source) -> bool:
 @contextmanager
 def opened(source: Source) -> Iterator[Collection]:
     if source.path.is_dir():
-        files = (path for path in source.path.rglob("*") if path.is_file())
+        files = _files_in(source.path, frozenset())
         yield _tidied([Member.of_file(path, path.relative_to(source.path)) for path in files])
         return
     with ExitStack() as stack:
@@ -60,6 +61,17 @@ def opened(source: Source) -> Iterator[Collection]:
         except UNREADABLE:
             raise BadFile(f"{source.name} is not a ZIP file, or is damaged.") from None
         yield _tidied(_in_archive(archive, source.name))
+
+
+def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Unlike `rglob`, this enters a linked folder, as many a data set has."""
+    if (real := folder.resolve()) in above or not os.access(folder, os.R_OK | os.X_OK):
+        return
+    for path in folder.iterdir():
+        if path.is_dir():
+            yield from _files_in(path, above | {real})
+        elif path.is_file():
+            yield path
 
 
 @contextmanager

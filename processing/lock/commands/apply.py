@@ -19,11 +19,11 @@ from processing.lock.pictures import (
     natural_shape,
 )
 from processing.media import collection
+from processing.media.naming import Names, shortened
 from processing.tools import Inputs, Progress, Result, ResultFile
 from processing.wording import counted
 
 ARCHIVE = "keyed.zip"
-LONGEST_NAME_BYTES = 200
 
 
 def run(inputs: Inputs, options: ApplyOptions, folder: Path, progress: Progress) -> Result:
@@ -51,16 +51,11 @@ def run(inputs: Inputs, options: ApplyOptions, folder: Path, progress: Progress)
 def _pngs(
     pictures: Sequence[Picture], keyed: Keying, shape: Shape, skipped: Skipped, progress: Progress
 ) -> Iterator[tuple[PurePosixPath, bytes]]:
-    copies: dict[str, int] = {}  # by name, whatever its case
+    names = Names()
     for number, image in loaded(pictures, skipped):
         progress(number / len(pictures), "Keying")
         given = pictures[number].path
-        stem = given.stem.encode(errors="replace")[-LONGEST_NAME_BYTES:].decode(errors="ignore")
-        path = first = given.parent / f"{stem}.png"
-        while (folded := str(path).casefold()) in copies:
-            copies[str(first).casefold()] += 1
-            path = given.parent / f"{stem}-{copies[str(first).casefold()]}.png"
-        copies[folded] = 1
+        path = PurePosixPath(names.take(str(given.parent / shortened(given.stem)), ".png"))
         image_of(keyed(fitted(image, shape)[None])[0]).save(file := io.BytesIO(), "PNG")
         yield path, file.getvalue()
 

@@ -38,6 +38,11 @@ def test_the_format_size_and_profile_stay_and_the_metadata_goes(cloaked, save, s
     assert 1 < rms(before, after) < 3
 
 
+def test_a_photo_whose_name_is_not_utf8_is_cloaked(cloak, save):
+    (file,) = cloak(save(portrait(), "caf\udce9.jpg"), keep_unprotected=True).files
+    assert file.path.name.startswith("caf?")
+
+
 def test_an_embedded_thumbnail_is_removed(cloaked, save):
     path = save(portrait(), "me.heic", thumbnails=[64])
     assert Image.open(path).info["thumbnails"]

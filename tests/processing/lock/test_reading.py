@@ -9,7 +9,7 @@ from processing import limits
 from processing.errors import BadInput
 from processing.lock.dataset import read_dataset
 from processing.tools import Source, no_progress
-from tests.processing.lock.running import noise
+from tests.processing.lock.running import noise, picture
 
 
 def png(size=(28, 28), mode="L", colour=90, mark=0):
@@ -38,6 +38,17 @@ def read(tmp_path):
         return read_dataset(Source(path, path.name), no_progress, size)
 
     return read
+
+
+def test_a_class_whose_folder_is_a_link_is_read_once(tmp_path):
+    for folder in ("data/circle", "data/cross", "elsewhere/square"):
+        (tmp_path / folder).mkdir(parents=True)
+        for seed in range(2):
+            picture(folder.partition("/")[2], seed).save(tmp_path / folder / f"{seed}.png")
+    (tmp_path / "data/square").symlink_to(tmp_path / "elsewhere/square")
+    (tmp_path / "data/circle/loop").symlink_to(tmp_path / "data")
+    data = read_dataset(Source(tmp_path / "data", "data"), no_progress)
+    assert (data.classes, len(data.train) + len(data.test)) == (("circle", "cross", "square"), 6)
 
 
 def test_broken_and_stray_files_are_counted_and_the_rest_is_used(read):

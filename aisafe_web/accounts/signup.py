@@ -1,6 +1,10 @@
-"""Sign-up is open for the first account, to the invited, and to all if the operator says so."""
+"""Sign-up is open for the first account, to the invited, and to all if the operator says so.
+
+A site with a public address invites its first account too, or any passer-by could take it.
+"""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -11,9 +15,11 @@ from django.urls import reverse
 
 from aisafe_web.accounts.models import Invitation, User
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 
 def is_open(request: HttpRequest) -> bool:
-    first = not User.objects.exists()
+    first = urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK and not User.objects.exists()
     return settings.OPEN_SIGNUP or first or Invitation.valid(_code(request)).exists()
 
 

@@ -38,6 +38,12 @@ def test_sign_up_closes_after_the_first_person(client):
     assert b"aisafe invite" in client.get("/accounts/signup/").content
 
 
+def test_a_site_with_a_public_address_must_invite_its_first_person(settings):
+    settings.PUBLIC_URL = "https://safe.invalid"
+    assert not sign_up("passer-by")
+    assert sign_up("first", operator.invite().removeprefix(settings.PUBLIC_URL))
+
+
 def test_an_account_made_for_a_token_closes_sign_up_too():
     assert token_works(operator.issue_token("script"))
     assert not can_log_in("script", "")

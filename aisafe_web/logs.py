@@ -7,9 +7,15 @@ use this without Django.
 import logging.config
 import os
 import sys
+import traceback
 from typing import Any
 
 from pythonjsonlogger.core import RESERVED_ATTRS
+
+
+def without_text(error: Exception) -> str:
+    """An exception's kind and trace. Its own text can quote an input, or hold a heart rate."""
+    return f"{type(error).__qualname__}:\n{''.join(traceback.format_tb(error.__traceback__))}"
 
 
 def _route_for_path(record: logging.LogRecord) -> bool:

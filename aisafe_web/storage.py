@@ -44,7 +44,8 @@ _store = cast(Disk, default_storage)
 def save(folder: str, content: File, name: str = "") -> str:
     """Store `content` under a fresh key, which keeps nothing of `name` but a plain suffix."""
     suffix = PurePath(name).suffix.lower()
-    key = f"{folder}/{uuid.uuid4().hex}{suffix if re.fullmatch(r'.[a-z0-9]{1,8}', suffix) else ''}"
+    plain = re.fullmatch(r"\.[a-z0-9]{1,8}", suffix)
+    key = f"{folder}/{uuid.uuid4().hex}{suffix if plain else ''}"
     try:
         return _store.save(key, content)
     except OSError:

@@ -1,4 +1,3 @@
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -7,6 +6,8 @@ from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
+
+from aisafe_web.digests import digest_of
 
 
 class User(AbstractUser):
@@ -50,13 +51,9 @@ class Invitation(models.Model):
     @classmethod
     def issue(cls) -> str:
         code = secrets.token_urlsafe(24)
-        cls.objects.create(digest=_digest(code), expires_at=timezone.now() + cls.LIFETIME)
+        cls.objects.create(digest=digest_of(code), expires_at=timezone.now() + cls.LIFETIME)
         return code
 
     @classmethod
     def valid(cls, code: str) -> "models.QuerySet[Invitation]":
-        return cls.objects.filter(digest=_digest(code), expires_at__gt=timezone.now())
-
-
-def _digest(code: str) -> str:
-    return hashlib.sha256(code.encode()).hexdigest()
+        return cls.objects.filter(digest=digest_of(code), expires_at__gt=timezone.now())

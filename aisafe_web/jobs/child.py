@@ -8,7 +8,6 @@ import json
 import logging
 import os
 import sys
-import traceback
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -88,9 +87,7 @@ def explain(error: Exception) -> Failure:
     if outage := outages.behind(error):
         logger.error("A job was stopped: %s", outage.message)
         return Failure(outage.message)
-    # The exception's own text is left out, since it can quote the input.
-    trace = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("A job raised %s:\n%s", type(error).__qualname__, trace)
+    logger.error("A job raised %s", logs.without_text(error))
     if isinstance(error, MemoryError):
         return Failure(NO_MEMORY.format("server"), Remedy.OTHER_SETTINGS, spoils_process=True)
     if (torch := sys.modules.get("torch")) and isinstance(error, torch.OutOfMemoryError):

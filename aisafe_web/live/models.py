@@ -1,10 +1,11 @@
-import hashlib
 import secrets
 from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+
+from aisafe_web.digests import digest_of
 
 
 class OutputLink(models.Model):
@@ -21,14 +22,10 @@ class OutputLink(models.Model):
     def issue(cls, owner: Any) -> str:
         """Return a new secret, which replaces the account's old one."""
         secret = secrets.token_urlsafe(32)
-        cls(owner=owner, digest=_digest(secret), made_at=timezone.now()).save()
+        cls(owner=owner, digest=digest_of(secret), made_at=timezone.now()).save()
         return secret
 
     @classmethod
     def owner_id_of(cls, secret: str) -> int | None:
-        links = cls.objects.filter(digest=_digest(secret), owner__is_active=True)
+        links = cls.objects.filter(digest=digest_of(secret), owner__is_active=True)
         return links.values_list("owner_id", flat=True).first()
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

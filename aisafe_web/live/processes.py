@@ -11,7 +11,6 @@ import multiprocessing.forkserver
 import os
 import pkgutil
 import socket
-import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -88,9 +87,7 @@ def _be(function: str, end: socket.socket, args: tuple[Any, ...]) -> None:
         except UserError as error:
             link.send({"type": "refused", "message": str(error)})
         except Exception as error:
-            # The exception's own text is left out, since it can hold a rate.
-            trace = "".join(traceback.format_tb(error.__traceback__))
-            logger.error("A live stream raised %s:\n%s", type(error).__qualname__, trace)
+            logger.error("A live stream raised %s", logs.without_text(error))
         os._exit(0)  # waits for no thread, so no frame can follow an error
 
     end_with_parent(grace_s=0)

@@ -10,7 +10,7 @@ def copy_to(folder):
     """Copy what a wheel is built from, as it is now, committed or not."""
     for name in ("aisafe", "processing", "aisafe_web", "templates", "frontend"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+    for name in ("manage.py", "pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     return folder
 

@@ -33,7 +33,7 @@ class Service:
     args: tuple[Any, ...] = ()
 
 
-class _Child:
+class Child:
     def __init__(self, service: Service) -> None:
         spawn = multiprocessing.get_context("spawn")
         self.service = service
@@ -61,9 +61,9 @@ def _be(service: Service, news: Connection) -> None:
 def run(services: Sequence[Service], on_ready: Callable[[], None]) -> None:
     """Keep `services` running until Ctrl-C or SIGTERM. `on_ready` is called once all are up."""
     _on_stop_signals(signal.default_int_handler)
-    children: list[_Child] = []
+    children: list[Child] = []
     try:
-        children.extend(_Child(service) for service in services)
+        children.extend(Child(service) for service in services)
         for child in children:
             child.wait_until_ready()
         on_ready()
@@ -81,16 +81,16 @@ def _on_stop_signals(handler: Any) -> None:
         signal.signal(number, handler)
 
 
-def _restart_the_dead(children: list[_Child]) -> None:
+def _restart_the_dead(children: list[Child]) -> None:
     wait([child.process.sentinel for child in children])
     time.sleep(RESTART_PAUSE_S)
     for index, child in enumerate(children):
         if (status := child.process.exitcode) is not None:
             logger.warning("The %s process ended with %s; restarting", child.service.name, status)
-            children[index] = _Child(child.service)
+            children[index] = Child(child.service)
 
 
-def _stop(children: Sequence[_Child]) -> None:
+def _stop(children: Sequence[Child]) -> None:
     for child in children:
         child.process.terminate()
     deadline = time.monotonic() + GRACE_S

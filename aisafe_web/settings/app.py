@@ -4,6 +4,7 @@ from aisafe_web import paths
 from processing.fairness.report import html as fairness_report
 
 INSTALLED_APPS = [
+    "aisafe_web.server",  # before staticfiles, whose runserver it replaces
     "django.contrib.admin.apps.SimpleAdminConfig",  # registers nothing: see accounts/admin.py
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -118,7 +118,7 @@ def test_frames_in_which_a_face_is_half_hidden_are_covered_and_listed(anonymize,
 def test_a_face_can_be_left_alone_but_not_whoever_takes_its_place(anonymize, clip, still, strength):
     pair, next_shot = np.hstack([still, still[:, ::-1]]), np.hstack([still[:, ::-1]] * 2) // 2
     video = clip([pair] * 12 + [next_shot] * 12)
-    assert [face["face"] for face in first_faces(video)["faces"]][:2] == [1, 2]
+    assert [face["face"] for face in first_faces([video])["faces"]][:2] == [1, 2]
     result = anonymize(video, strength=strength, leave=[1, 2], no_check=True)
     after = frames_of(result)
     assert likeness(pair[FEATURES], after[5][FEATURES]) > 0.9

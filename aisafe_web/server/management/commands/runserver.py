@@ -16,6 +16,8 @@ from aisafe_web.server import launcher
 
 class Command(runserver.Command):
     help = "Run `aisafe serve`, and start it again when the code, a template or a style changes."
+    addr: str
+    port: str
 
     def run(self, **options: Any) -> None:
         autoreload.autoreload_started.connect(_watch)
@@ -27,7 +29,7 @@ class Command(runserver.Command):
         if not options["skip_checks"]:
             self.check(display_num_errors=True)
         # The launcher needs a main thread for its signals, and here the reloader has that.
-        serve = launcher.Service("launcher", f"{__name__}:serve", (self.addr, str(self.port)))
+        serve = launcher.Service("launcher", f"{__name__}:serve", (self.addr, self.port))
         process = launcher.Child(serve).process
         atexit.register(process.terminate)
         process.join()
@@ -51,4 +53,4 @@ def _watch(sender: autoreload.BaseReloader, **_: Any) -> None:
 
 def _reload(file_path: Path, **_: Any) -> None:
     """For a template, Django would only empty this process's own cache."""
-    autoreload.trigger_reload(file_path)
+    autoreload.trigger_reload(str(file_path))

@@ -1,6 +1,8 @@
 """The tool of docs/adding-a-tool.md, added to a copy of the project exactly as the page says."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -35,6 +37,14 @@ def test_it_is_a_command(server, tmp_path):
     (tmp_path / "in.txt").write_text(LETTER)
     said = server.aisafe("redact", tmp_path / "in.txt", tmp_path / "out.txt", "--mark", "X")
     assert (said["addresses"], (tmp_path / "out.txt").read_text()) == (2, "Ask X or X.")
+
+
+def test_it_is_a_python_call(server, tmp_path):
+    (call,) = re.findall(r"\| Python \| `(.*)`", checkout.doc("adding-a-tool.md"))
+    (tmp_path / "letter.txt").write_text(LETTER)
+    code = f"import aisafe; from processing.redact.tool import *; {call}"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=server.env, check=True)
+    assert (tmp_path / "safe.txt").read_text() == "Ask XXX or XXX."
 
 
 def test_it_is_in_the_api_and_its_schema(api):

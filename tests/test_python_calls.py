@@ -14,7 +14,6 @@ from processing.fairness import sample as applicants
 from processing.lock import sample as shapes
 from processing.lock import theft
 from processing.lock.keys import Key
-from processing.registry import TOOLS
 from tests import checkout, portraits, videos
 
 SECTIONS = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", checkout.doc("python.md"), re.M))
@@ -42,9 +41,9 @@ def shown_bpm(path):
     return videos.strongest_bpm(videos.hue_of(videos.decoded(path)))
 
 
-def test_every_tool_has_a_call_and_an_example():
-    for name in (name.replace("-", "_") for name in TOOLS):
-        assert name in aisafe.__all__ and f"aisafe.{name}(" in checkout.doc("python.md")
+def test_every_call_has_an_example():
+    calls = [name for name in aisafe.__all__ if name.islower()]
+    assert calls and all(f"aisafe.{name}(" in checkout.doc("python.md") for name in calls)
 
 
 def test_the_pulse_guard_and_it_gives_blas_its_threads_back():

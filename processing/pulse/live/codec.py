@@ -8,6 +8,7 @@ from typing import Literal, cast
 
 import av
 from av.video.frame import PictureType
+from av.video.reformatter import ColorPrimaries, ColorTrc
 
 from processing.errors import BadInput
 from processing.media.frame import Frame
@@ -60,6 +61,8 @@ class Encoder:
         context = av.CodecContext.create("libx264", "w")
         context.width, context.height, context.pix_fmt = like.width, like.height, "yuv420p"
         context.colorspace, context.color_range = like.colorspace, like.color_range
+        # Chromium ignores a description with a part missing, and would stretch full-range levels.
+        context.color_primaries, context.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         context.time_base, context.framerate = MICROSECOND, Fraction(30)
         context.thread_count = 1
         cap = f"vbv-maxrate={self._max_kbps}:vbv-bufsize={round(self._max_kbps * _BURST_S)}"

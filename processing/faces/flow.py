@@ -27,7 +27,7 @@ def flowed(pose: Pose, before: np.ndarray, now: np.ndarray) -> Pose:
     first, second = _texture(before), _texture(now)
     points = (2 * (FACE_CENTRE + FACE_PX * _FLOW_POINTS)).astype(np.complex64)
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        first, second, points.view(np.float32).reshape(-1, 2), None, winSize=(13, 13), maxLevel=2
+        first, second, points.view(np.float32).reshape(-1, 2), None, winSize=(12, 12), maxLevel=2
     )
     if found.sum() < 6:
         return pose

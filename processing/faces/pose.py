@@ -80,8 +80,14 @@ class Pose:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         )
 
+    def seen_in(self, miniature: Miniature) -> np.ndarray:
+        """Return the `enlarged_patch`, which is cut once for all who ask, so do not change it."""
+        if self not in miniature.cuts:
+            miniature.cuts[self] = self.enlarged_patch(miniature)
+        return miniature.cuts[self]
+
     def patch(self, miniature: Miniature) -> np.ndarray:
-        return halved(self.enlarged_patch(miniature))
+        return halved(self.seen_in(miniature))
 
     def spread(self, patch: np.ndarray, picture: np.ndarray, shrink: int = 1) -> None:
         """Add `patch` to `picture`, a miniature reduced by `shrink`, where it belongs."""

@@ -176,6 +176,6 @@ def _follow(track: Track, before: Miniature | None, now: Miniature) -> None:
     step = Pose(0, 1).towards(track.drift, share)
     track.drift = Pose(track.drift.centre - step.centre, track.drift.axis / step.axis)
     start = Pose(track.pose.centre + step.centre, track.pose.axis * step.axis)
-    moved = flowed(start, *(cv2.extractChannel(start.enlarged_patch(m), 1) for m in (before, now)))
+    moved = flowed(start, *(cv2.extractChannel(start.seen_in(m), 1) for m in (before, now)))
     sane = 2 < abs(moved.axis) < 4 * max(now.rgb.shape)
     track.pose_before, track.pose = start, moved if sane else start

@@ -1,5 +1,8 @@
 """The small, exact copy of a frame that analysis works on."""
 
+from collections import deque
+from collections.abc import Generator, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import cv2
@@ -8,6 +11,7 @@ import numpy as np
 from processing.media.frame import Frame
 
 LONGEST_SIDE_PX = 400  # keeps a face of a thirtieth of the frame's width findable
+_MADE_AHEAD = 8  # miniatures: enough to last through a search for faces
 
 # OpenCV's own threads only contend with the codecs', on pictures this small.
 cv2.setNumThreads(1)
@@ -29,6 +33,7 @@ class Miniature:
         rgb = cv2.transform(cv2.merge(planes), frame.yuv_to_rgb)
         self.rgb = np.ascontiguousarray(np.rot90(rgb, frame.quarter_turns))
         self._pyramid = [self.rgb]
+        self.cuts: dict[Hashable, np.ndarray] = {}  # parts that were cut out of it, by their place
 
     def level(self, halvings: int) -> np.ndarray:
         while len(self._pyramid) <= halvings:
@@ -38,6 +43,16 @@ class Miniature:
     @cached_property
     def rgb8(self) -> np.ndarray:
         return self.rgb.clip(0, 255).astype(np.uint8)
+
+
+def miniatures(frames: Iterator[Frame]) -> Generator[Miniature, None, None]:
+    """Decode and shrink on another thread. Close this before the frames' reader."""
+    made = map(Miniature, frames)
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, made, None) for _ in range(_MADE_AHEAD))
+        while miniature := coming.popleft().result():
+            coming.append(thread.submit(next, made, None))
+            yield miniature
 
 
 def shrink_of(frame: Frame) -> int:

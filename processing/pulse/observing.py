@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from processing.pulse.body import BodyFinder
 from processing.pulse.sampling import Sample, Sampler
 
 _TONE_EVERY_S = 0.5
+_PLACE_STEPS = 16  # in a face: how finely the border between two neighbours is placed
 _FACE = ((1.15 - FACE_RADIUS) / 0.3).clip(0, 1)  # counts as skin whatever its colour
 
 
@@ -77,16 +79,15 @@ class Observer:
     def _face(self, track: Track, now: Miniature) -> FaceArea:
         pose, before = track.pose, self._tracker.previous
         patch, mask, sample = self._faces[track.number].look(before, now, track.pose_before, pose)
-        own = REACH
-        for other in self._tracker.tracks:
-            if other is not track and pose.apart(other.pose) < 2.5:
-                own = own * _nearer_than(pose, other.pose)
+        others = (other.pose for other in self._tracker.tracks if other is not track)
+        places = ((p.centre - pose.centre) / pose.axis for p in others if pose.apart(p) < 2.5)
+        own = _own_part(tuple(_rounded(place) for place in places))
         lost = track.is_lost(now.time_s)
         levels, exposed = pictures_of(patch, mask * own, own if lost else widened(mask) * own)
         portrait = None
         if track.person and track.person not in self._portrayed:
             self._portrayed.add(track.person)
-            portrait = cv2.convertScaleAbs(pose.enlarged_patch(now)[4:92])
+            portrait = cv2.convertScaleAbs(pose.seen_in(now)[4:92])
         return FaceArea(
             sample,
             levels,
@@ -100,8 +101,16 @@ class Observer:
         )
 
 
-def _nearer_than(pose: Pose, other: Pose) -> np.ndarray:
-    """Return 1 where a point of `pose`'s patch is nearer to its own face than to the other."""
-    theirs = (other.centre - pose.centre) / pose.axis
-    margin = np.hypot(ACROSS - theirs.real, DOWN - theirs.imag) - np.hypot(ACROSS, DOWN)
-    return (0.5 + 4 * margin).clip(0, 1)
+def _rounded(place: complex) -> complex:
+    return (
+        complex(round(place.real * _PLACE_STEPS), round(place.imag * _PLACE_STEPS)) / _PLACE_STEPS
+    )
+
+
+@lru_cache(256)
+def _own_part(neighbours: tuple[complex, ...]) -> np.ndarray:
+    """Return 1 where a point of a patch is nearer to its own face than to those at these places."""
+    own, points = REACH, (ACROSS + 1j * DOWN).astype(np.complex64)
+    for place in neighbours:
+        own = own * (0.5 + 4 * (abs(points - place) - abs(points))).clip(0, 1)
+    return own

@@ -2,14 +2,15 @@
 
 import base64
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from processing.faces.pose import Pose
-from processing.media.miniature import Miniature
+from processing.media.miniature import Miniature, miniatures
 from processing.media.reader import VideoReader
 from processing.pulse.areas import FaceArea
 from processing.pulse.observing import FaceSampler, Observer
@@ -124,10 +125,9 @@ class Recorder:
 def trace_faces(source: Source, progress: Callable[[float], None]) -> list[Trace]:
     """Find and follow everyone in a video."""
     observer, recorder = Observer(), Recorder()
-    with VideoReader(source) as reader:
-        for frame in reader.frames():
-            recorder.add(frame.time_s, observer.faces(Miniature(frame)))
-            progress(reader.share_at(frame.time_s))
+    with closing(_played(source, progress)) as played:
+        for now in played:
+            recorder.add(now.time_s, observer.faces(now))
     return recorder.traces()
 
 
@@ -139,9 +139,8 @@ def retrace(
     samplers = [FaceSampler() for _ in traces]
     cursors = [0] * len(traces)
     before = None
-    with VideoReader(source) as reader:
-        for number, frame in enumerate(reader.frames()):
-            now = Miniature(frame)
+    with closing(_played(source, progress)) as played:
+        for number, now in enumerate(played):
             for index, trace in enumerate(traces):
                 at = cursors[index]
                 if at == len(trace.rows) or (row := trace.rows[at])["frame"] != number:
@@ -154,10 +153,16 @@ def retrace(
                 if sample:
                     changes[index][at] = by_region(sample, sample.change)
             before = now
-            progress(reader.share_at(frame.time_s))
     if cursors != [len(trace.rows) for trace in traces]:
         raise RuntimeError("The edited video has fewer frames than its original.")
     return changes
+
+
+def _played(source: Source, progress: Callable[[float], None]) -> Generator[Miniature, None, None]:
+    with VideoReader(source) as reader, closing(miniatures(reader.frames())) as made:
+        for miniature in made:
+            yield miniature
+            progress(reader.share_at(miniature.time_s))
 
 
 def data_url(rgb: np.ndarray) -> str:

@@ -5,6 +5,7 @@ predicts when it may not. It locks on to no single rate: whatever stands above t
 pulse's band is kept, which serves a changing rate or an irregular beat as well as a steady one.
 """
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -18,7 +19,8 @@ _HZ = np.fft.rfftfreq(_BINS, 1 / RATE_HZ)
 _BAND = ((_HZ - LOWEST_HZ) / 0.1).clip(0, 1) * ((HIGHEST_HZ - _HZ) / 0.3).clip(0, 1)
 _DIFFERENCE = 1 - np.exp(-2j * np.pi * np.maximum(_HZ, _HZ[1]) / RATE_HZ)
 # A Wiener filter shrinks what it is unsure of. Leaving pulse is worse than taking noise.
-_EAGERNESS = 4.0
+_EAGERNESS = 12.0
+_WIDEST_RANGE = 1e5  # of a spectrum, for its filter to be solved in single precision
 
 
 class WaveformFilter:
@@ -37,10 +39,12 @@ class WaveformFilter:
         peaks = smoothed(np.maximum(power - 2 * floor, 0), 2)
         pulse = _EAGERNESS * peaks * _BAND + unseen
         noise = floor + peaks * (1 - _BAND) + 1e-4 * pulse.max()
-        self._covariance = np.fft.irfft(pulse + noise)
+        highest = (pulse + noise).max()
+        total = np.maximum((pulse + noise) / highest, 1 / _WIDEST_RANGE)
+        self._covariance = np.fft.irfft(total).astype(np.float32)
         self.main_hz = float(_HZ[np.argmax(pulse / abs(_DIFFERENCE) ** 2)])
-        parts = bands(_HZ, self.main_hz) * pulse / _DIFFERENCE
-        self._wanted = np.fft.irfft(np.concatenate([parts, 1j * parts])).T
+        parts = bands(_HZ, self.main_hz) * pulse / highest / _DIFFERENCE
+        self._wanted = np.fft.irfft(np.concatenate([parts, 1j * parts])).T.astype(np.float32)
         self._span, self._taps = (0, 0), np.zeros(0)
 
     def at(self, time_s: float, times_s: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -56,7 +60,8 @@ class WaveformFilter:
         if self._span != (before, after):
             lags = steps[1:]
             row = self._covariance[abs(np.arange(1 - len(lags), len(lags)))]
-            taps = np.linalg.solve(sliding_window_view(row, len(lags))[::-1], self._wanted[-lags])
+            matrix = sliding_window_view(row, len(lags))[::-1].copy()
+            _, taps = cv2.solve(matrix, self._wanted[-lags], flags=cv2.DECOMP_CHOLESKY)
             self._span, self._taps = (before, after), taps[:, :2] + 1j * taps[:, 2:]
         return np.diff(np.interp(time_s + steps / RATE_HZ, times_s, levels)) @ self._taps
 

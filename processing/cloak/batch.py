@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -23,6 +23,7 @@ from processing.faces import recognition
 from processing.media.naming import Names
 from processing.media.photo import read_photo, rgb_of
 from processing.media.photo_encoding import after_jpeg
+from processing.stages import stage_of
 from processing.tools import Inputs, Progress, Report, Result, ResultFile, Verdict
 from processing.verdicts import worst
 
@@ -54,19 +55,18 @@ class _Batch:
         changes = dict(zip(targets, self._changes(targets), strict=True)) if targets else {}
         outcomes: list[Outcome] = []
         for found in surveys:
-            self._stage(CLOAKED, 1, "Saving and checking")(len(outcomes) / len(surveys))
+            stage_of(self._progress, "Saving and checking", CLOAKED, 1)(
+                len(outcomes) / len(surveys)
+            )
             done = self._finish(found, changes, reference) if found.targets else Outcome(found)
             outcomes.append(done)
         return self._result(outcomes)
-
-    def _stage(self, start: float, end: float, name: str) -> Callable[[float], None]:
-        return lambda share: self._progress(start + share * (end - start), name)
 
     def _survey(self) -> list[Survey]:
         sources, chooses = photos_in(self._inputs["photos"]), self._options.chooses
         surveys = []
         for number, source in enumerate(sources, 1):
-            self._stage(0, SURVEYED, "Finding faces")((number - 1) / len(sources))
+            stage_of(self._progress, "Finding faces", 0, SURVEYED)((number - 1) / len(sources))
             surveys.append(survey(number, source, self._read, self._recognisers, chooses))
         if all(found.error for found in surveys):
             raise BadInput(surveys[0].error)
@@ -81,14 +81,14 @@ class _Batch:
         if self._options.method == "pcadvgan":
             return networks.cloak_faces(self._generator(targets), canvases, self._psnr_db)
         identities = np.array([target.embeddings[0] for target in targets])
-        progress = self._stage(SURVEYED, CLOAKED, "Cloaking")
+        progress = stage_of(self._progress, "Cloaking", SURVEYED, CLOAKED)
         against, recipe = surrogates(self._recognisers), ensemble.RECIPES[self._options.strength]
         return ensemble.cloak_faces(canvases, identities, against, recipe, progress)
 
     def _generator(self, targets: Sequence[Target]) -> networks.Generator:
         if "generator" in self._inputs:
             return generator_file.load(self._inputs["generator"][0])
-        progress = self._stage(SURVEYED, CLOAKED, "Training a generator")
+        progress = stage_of(self._progress, "Training a generator", SURVEYED, CLOAKED)
         if "train" in self._inputs:
             progress(0)
             surveys = (survey(0, s, read_photo, ()) for s in photos_in(self._inputs["train"]))

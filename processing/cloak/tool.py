@@ -1,6 +1,5 @@
 """The declaration of `cloak`."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,8 +87,6 @@ def _run(inputs: Inputs, options: CloakOptions, folder: Path, progress: Progress
         raise BadInput(f"{min(misplaced)} is only for the method pcadvgan. Choose that method.")
     if "train" in inputs and "generator" in inputs:
         raise BadInput("Give either photos to train on or a generator, not both.")
-    # torch's threads otherwise spin as they wait, which on a busy machine makes a job crawl.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from processing.cloak.batch import cloak_photos
 
     return cloak_photos(inputs, options, folder, progress)

@@ -1,8 +1,7 @@
 """A batch's outcome in plain words."""
 
-from collections import Counter
-
 from processing.tools import Report, Result, Verdict
+from processing.verdicts import in_words, tally
 
 NAMED = 3  # how many failed photos a summary names
 CAVEAT = "Later or commercial systems may still match a cloaked photo."
@@ -18,9 +17,7 @@ def summary(report: Report) -> str:
         failed = photo["verdict"] == Verdict.NOT_PROTECTED
         sentences = [f"{photo['name']} is not protected."] * failed + [photo["reason"]]
     else:
-        counts = Counter(photo["verdict"] for photo in photos)
-        parts = (f"{counts[verdict]} {_title(verdict)}" for verdict in Verdict if counts[verdict])
-        sentences = [f"Of {len(photos)} photos: {', '.join(parts)}."]
+        sentences = [tally([photo["verdict"] for photo in photos], "photo")]
         withheld = [photo for photo in photos if not photo["file"]]
         sentences += [f"No file for {p['name']}: {p['reason']}" for p in withheld[:NAMED]]
         if len(withheld) > NAMED:
@@ -58,7 +55,8 @@ def listing(result: Result) -> str:
     photos = result.report["photos"]
     reasons = (f" {photo['reason']}" * (len(photos) > 1) for photo in photos)  # else in the summary
     lines = [
-        f"{p['name']}: {_title(p['verdict'])}.{why}" for p, why in zip(photos, reasons, strict=True)
+        f"{p['name']}: {in_words(p['verdict'])}.{why}"
+        for p, why in zip(photos, reasons, strict=True)
     ]
     used = (
         f"{item['name']} ({'optimised against' if item['optimised_against'] else 'kept back'})"
@@ -66,7 +64,3 @@ def listing(result: Result) -> str:
     )
     ending = [] if result.verdict is Verdict.NOT_PROTECTED else [result.summary]  # else an error
     return "\n".join([*lines, f"Checked with {', '.join(used)}.", *ending])
-
-
-def _title(verdict: str) -> str:
-    return verdict.replace("_", " ")

@@ -14,8 +14,9 @@ from processing.fairness.tables.categories import NONE, Categories, read_categor
 from processing.fairness.tables.filters import filter_columns, keep_only
 from processing.fairness.tables.numbers import read_numbers
 from processing.fairness.tables.table import Table, open_table
-from processing.fairness.wording import counted, number, quoted, quoted_list
+from processing.fairness.wording import number, quoted, quoted_list
 from processing.tools import Source
+from processing.wording import counted
 
 FEW = 0.02  # a threshold that leaves out no more than this share of rows is not the one meant
 

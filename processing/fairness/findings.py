@@ -7,7 +7,6 @@ from processing.fairness.measures import FOUR_FIFTHS, Figures
 from processing.fairness.wording import (
     GOALS,
     columns_name,
-    counted,
     group_name,
     listed,
     part_name,
@@ -16,6 +15,7 @@ from processing.fairness.wording import (
     ratio,
 )
 from processing.tools import Report
+from processing.wording import counted
 
 Finding = tuple[str, str]
 CONCERN, CAUTION, CLEAR = LEVELS = ("concern", "caution", "clear")

@@ -6,6 +6,8 @@ from processing.tools import option
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 REPORT_FORMATS = ("html", "pdf", "xlsx", "json")
+FIX_REPORT_FORMATS = ("html", "pdf", "json")
+SCORES_FILE, MODEL_FILE = "scores.csv", "model.json"
 
 
 @dataclass(frozen=True, kw_only=True)

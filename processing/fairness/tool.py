@@ -5,14 +5,17 @@ from typing import Any
 
 from processing import limits
 from processing.fairness.options import (
+    FIX_REPORT_FORMATS,
+    MODEL_FILE,
     REPORT_FORMATS,
+    SCORES_FILE,
     AuditOptions,
     MitigateOptions,
     Reading,
     RescoreOptions,
 )
-from processing.fairness.wording import counted
 from processing.tools import Input, Inputs, Output, Progress, Report, Result, ResultFile, Tool
+from processing.wording import counted
 
 TABLE = Input(
     "table",
@@ -40,19 +43,18 @@ def _audit(inputs: Inputs, options: AuditOptions, folder: Path, progress: Progre
 
 def _mitigate(inputs: Inputs, options: MitigateOptions, folder: Path, progress: Progress) -> Result:
     from processing.fairness.fix.findings import summary
-    from processing.fairness.fix.mitigate import MODEL_FILE, SCORES_FILE, mitigate_file
+    from processing.fairness.fix.mitigate import mitigate_file
     from processing.fairness.report.files import write_reports
 
     report = mitigate_file(inputs["table"][0], options, folder, progress)
     progress(0.95, "Writing the report")
     files = (ResultFile(folder / SCORES_FILE), ResultFile(folder / MODEL_FILE))
-    return Result(
-        summary(report), report, files + write_reports(report, folder, ("html", "pdf", "json"))
-    )
+    reports = write_reports(report, folder, FIX_REPORT_FORMATS)
+    return Result(summary(report), report, files + reports)
 
 
 def _rescore(inputs: Inputs, options: RescoreOptions, folder: Path, progress: Progress) -> Result:
-    from processing.fairness.fix.rescore import SCORES_FILE, rescore_file
+    from processing.fairness.fix.rescore import rescore_file
 
     progress(0.0, "Scoring the table")
     report = rescore_file(inputs["table"][0], inputs["model"][0], options, folder)
@@ -93,6 +95,8 @@ def _sample(folder: Path) -> Path:
 
 def _warm_up() -> None:
     from processing.fairness import audit  # noqa: F401
+    from processing.fairness.fix import mitigate  # noqa: F401
+    from processing.fairness.report import html, outlines, pdf, spreadsheet  # noqa: F401
 
 
 AUDIT = Tool(
@@ -126,7 +130,12 @@ MITIGATE = Tool(
     summary="Get new scores that treat groups alike at every threshold, and see what that costs.",
     inputs=(TABLE,),
     options_class=MitigateOptions,
-    output=Output("The folder for the scores, the model and the report.", flag="out", folder=True),
+    output=Output(
+        "The folder for the scores, the model and the report.",
+        flag="out",
+        folder=True,
+        names=(SCORES_FILE, MODEL_FILE, *(f"report.{name}" for name in FIX_REPORT_FORMATS)),
+    ),
     run=_mitigate,
     examples=(
         "aisafe mitigate loans.csv --group sex --label repaid --goal eo --blind --out fair",
@@ -135,6 +144,7 @@ MITIGATE = Tool(
     inspect=_preview,
     inspect_options=READING,
     sample=_sample,
+    warm_up=_warm_up,
     describe=_describe_fix,
 )
 RESCORE = Tool(

@@ -23,10 +23,6 @@ def quoted_list(items: Iterable[str], most: int = 8, last: str = "and") -> str:
     return listed(map(quoted, items), most, last)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 

@@ -8,7 +8,7 @@ from typing import Any
 from processing.errors import MissingModel
 from processing.models import recognisers, store
 
-SUFFIX = ".recogniser.json"
+SUFFIX, VERSION = ".recogniser.json", 1
 USES = ("check", "cloak")
 FRAMINGS = ("arcface", "dlib", "loose")
 RANGES = {"-1..1": (127.5, 127.5), "0..1": (0.0, 255.0), "0..255": (0.0, 1.0)}  # zero and unit
@@ -52,7 +52,7 @@ class Card:
         return facts | {"source": self.source, "present": True}
 
     def save(self) -> None:
-        self.path.with_suffix(SUFFIX).write_text(json.dumps(asdict(self)))
+        self.path.with_suffix(SUFFIX).write_text(json.dumps({"version": VERSION} | asdict(self)))
 
 
 # The input and the threshold are those of OpenCV's own FaceRecognizerSF.
@@ -73,6 +73,8 @@ def installed() -> list[Card]:
 def _read(path: Path) -> Card:
     try:
         fields = json.loads(path.read_text())
+        if fields.pop("version", None) != VERSION:
+            raise ValueError(f"its format's version is not {VERSION}")
         card = Card(**fields | {"centre": tuple(map(float, fields.get("centre", ())))})
         card.path.stat()
     except (ValueError, TypeError, AttributeError, OSError, OverflowError) as error:

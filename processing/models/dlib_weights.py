@@ -13,7 +13,6 @@ BLOCKS = (
     *[(256, True), (256, False), (256, False)],
     (256, True),
 )
-EMBEDDING_SIZE = 128
 
 Convolution = tuple[np.ndarray, np.ndarray]  # filters and biases
 

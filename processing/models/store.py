@@ -42,11 +42,14 @@ class Wheel:
             command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
             command += ["--only-binary", ":all:", "--platform", self.platform, "--dest", str(place)]
             command += ["--python-version", "3.11", f"{self.name}=={self.version}"]
-            subprocess.run(command, capture_output=True, check=False)
+            said = subprocess.run(command, capture_output=True, text=True).stderr
+            (place / "errors").write_text(said)
         for wheel in place.glob("*.whl"):
             with zipfile.ZipFile(wheel) as archive:
                 return archive.read(next(n for n in archive.namelist() if n.endswith(f"/{file}")))
-        raise OSError(f"pip could not download {self}")
+        lines = (place / "errors").read_text().splitlines()
+        causes = [line for line in lines if line.strip() and not line.startswith("[notice]")]
+        raise OSError(": ".join([f"pip could not download {self}", *causes[-1:]]))
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ import pytest
 
 from aisafe_web.live import wire
 from processing.errors import UserError
-from processing.fairness.fix.mitigate import MODEL_FILE, mitigate_file
+from processing.fairness.fix.mitigate import mitigate_file
 from processing.fairness.fix.rescore import rescore_file
-from processing.fairness.options import MitigateOptions, Reading, RescoreOptions
+from processing.fairness.options import MODEL_FILE, MitigateOptions, Reading, RescoreOptions
 from processing.fairness.preview import preview
 from processing.fairness.sample import write_sample
 from processing.media import mp4_index

@@ -19,7 +19,8 @@ from processing.fairness.tables.categories import (
 from processing.fairness.tables.cells import key, value_keys
 from processing.fairness.tables.numbers import NotNumbers, Numbers, read_numbers
 from processing.fairness.tables.table import Table
-from processing.fairness.wording import counted, quoted
+from processing.fairness.wording import quoted
+from processing.wording import counted
 
 _DATE = re.compile(r"\s*(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
 

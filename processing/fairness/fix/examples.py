@@ -16,7 +16,8 @@ from processing.fairness.tables.categories import NONE
 from processing.fairness.tables.filters import keep_only
 from processing.fairness.tables.numbers import Numbers, read_numbers
 from processing.fairness.tables.table import Table
-from processing.fairness.wording import counted, quoted, quoted_list
+from processing.fairness.wording import quoted, quoted_list
+from processing.wording import counted
 
 HELD_OUT = 0.3
 MOST_TRAINING_ROWS = 200_000  # a linear model gains nothing from more; the rest are held out

@@ -6,7 +6,6 @@ from processing.fairness.findings import CAUTION, CLEAR, CONCERN, NOTABLE_GAP, F
 from processing.fairness.names import sounds_like
 from processing.fairness.wording import (
     GOALS,
-    counted,
     group_name,
     listed,
     percent,
@@ -15,6 +14,7 @@ from processing.fairness.wording import (
     quoted_list,
 )
 from processing.tools import Report
+from processing.wording import counted
 
 # Gains of accuracy over guessing. Between these, one is slight if the fix took most of it.
 SLIGHT_GAIN, AMPLE_GAIN = 0.02, 0.1

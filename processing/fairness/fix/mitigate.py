@@ -20,9 +20,9 @@ from processing.fairness.fix.examples import Examples, check_choices, read_examp
 from processing.fairness.fix.findings import fix_findings
 from processing.fairness.fix.giveaways import giveaways
 from processing.fairness.fix.model import Linear, Model, model_json
-from processing.fairness.fix.scores_file import SCORES_FILE, decided, write_scores
+from processing.fairness.fix.scores_file import decided, write_scores
 from processing.fairness.measures import Figures, auc, group_figures
-from processing.fairness.options import MitigateOptions
+from processing.fairness.options import MODEL_FILE, SCORES_FILE, MitigateOptions
 from processing.fairness.provenance import fingerprint, recorded
 from processing.fairness.tables.filters import filter_columns
 from processing.fairness.tables.table import open_table
@@ -30,7 +30,6 @@ from processing.fairness.wording import quoted
 from processing.tools import Progress, Report, Source, no_progress
 
 FORMAT = {"format": "aisafe-mitigate", "version": 1}
-MODEL_FILE = "model.json"
 STRENGTHS = tuple(step / 10 for step in range(11))
 CLOSED_GAP = 0.03  # with the noise of new rows added, still about the 5 points that an audit notes
 BACKWARDS_AUC = 0.45

@@ -7,15 +7,16 @@ import numpy as np
 from processing.errors import BadInput
 from processing.fairness.fix.columns import read_for, read_like
 from processing.fairness.fix.model import Linear, Repair, blend, read_model
-from processing.fairness.fix.scores_file import SCORES_FILE, decided, write_scores
+from processing.fairness.fix.scores_file import decided, write_scores
 from processing.fairness.groups import intersect, read_groups
-from processing.fairness.options import Grouping, RescoreOptions
+from processing.fairness.options import SCORES_FILE, Grouping, RescoreOptions
 from processing.fairness.provenance import fingerprint
 from processing.fairness.tables.categories import NONE
 from processing.fairness.tables.filters import filter_columns, keep_only
 from processing.fairness.tables.table import Table, open_table
-from processing.fairness.wording import counted, group_name, listed, number
+from processing.fairness.wording import group_name, listed, number
 from processing.tools import Report, Source
+from processing.wording import counted
 
 FORMAT = {"format": "aisafe-rescore", "version": 1}
 STRANGE = 10  # standard deviations from the training rows: another unit, not other people

@@ -1,23 +1,15 @@
 """The CSV file of new scores, which lines up with the table by its `row` column."""
 
 import csv
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from processing.csv_files import inert
 from processing.fairness.tables.table import Table
 
-SCORES_FILE = "scores.csv"
 BATCH = 50_000
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"\s*[-+][\d.,]*([eE][-+]?\d+)?%?\s*")
-
-
-def inert(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def decided(scores: np.ndarray, threshold: float) -> np.ndarray:

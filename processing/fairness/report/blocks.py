@@ -48,6 +48,7 @@ class Chart:
     svg: str
     legend: Sequence[str] = ()  # the names of the series, in the order of their colours
     note: str = ""
+    numbers: Grid | None = None  # for a screen, unless a table beside the chart has them
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from processing.fairness.measures import Figures
-from processing.fairness.report.blocks import Chart, Slider
+from processing.fairness.report.blocks import Cell, Chart, Grid, Slider
 from processing.fairness.report.drawing import COLOURS, Bar, Series, bar_chart, line_chart
 from processing.fairness.wording import group_name
 from processing.tools import Report
@@ -57,7 +57,19 @@ def _by_group(
 ) -> Chart:
     names = [group_name(row["group"]) for row in _curved(table)]
     note = _left_out(len(names), len(table["groups"])).strip()
-    return Chart(title, line_chart(title, series, label, mark), names, note)
+    return _lines(title, names, series, label, mark, note)
+
+
+def _lines(
+    title: str, names: list[str], series: list[Series], label: str, mark: float | None, note: str
+) -> Chart:
+    shares = [dict(own.points) for own in series]
+    rows = [
+        [Cell(f"{x:.7g}"), *(Cell(f"{own[x]:.1%}" if x in own else "") for own in shares)]
+        for x in sorted({x for own in shares for x in own})
+    ]
+    numbers = Grid([Cell(label), *map(Cell, names)], rows)
+    return Chart(title, line_chart(title, series, label, mark), names, note, numbers)
 
 
 def distributions(table: Figures, title: str, label: str, threshold: float) -> Chart:
@@ -96,9 +108,7 @@ def gap_curves(table: Figures, label: str, threshold: float) -> list[Chart]:
     ]
     title = "Largest gap between groups at each threshold"
     note = "Chance alone passes a gap's dashed level one time in twenty."
-    return [
-        Chart(title, line_chart(title, series, label, threshold), [names[g] for g in goals], note)
-    ]
+    return [_lines(title, [names[goal] for goal in goals], series, label, threshold, note)]
 
 
 def calibration(table: Figures, label: str) -> list[Chart]:

@@ -101,6 +101,8 @@ def _chart(chart: Chart) -> str:
     keys = (f'<li><i class="tint-{at}"></i>{escape(n)}</li>' for at, n in enumerate(chart.legend))
     legend = f'<ul class="legend">{"".join(keys)}</ul>' if chart.legend else ""
     note = f'<p class="quiet">{escape(chart.note)}</p>' if chart.note else ""
+    if chart.numbers:
+        note += f"<details><summary>Show as a table</summary>{_grid(chart.numbers)}</details>"
     return (
         f"<figure><figcaption>{escape(chart.title)}</figcaption>{chart.svg}{legend}{note}</figure>"
     )

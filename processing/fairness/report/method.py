@@ -1,7 +1,7 @@
 """The words in which a report explains its figures."""
 
-from processing.fairness.wording import counted
 from processing.tools import Report
+from processing.wording import counted
 
 LAW_144 = (
     "New York City's Local Law 144 asks for these tables by sex, by race or ethnicity, "

@@ -20,7 +20,6 @@ from processing.fairness.report.blocks import (
 from processing.fairness.wording import (
     GOAL_TERMS,
     columns_name,
-    counted,
     group_name,
     listed,
     part_name,
@@ -28,6 +27,7 @@ from processing.fairness.wording import (
     points,
 )
 from processing.tools import Report
+from processing.wording import counted
 
 MOST_PARTS = 50
 

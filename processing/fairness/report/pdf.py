@@ -22,4 +22,5 @@ def pdf(document: Document) -> bytes:
 
 def _plain(block: Any) -> dict[str, Any]:
     names = [] if isinstance(block, Slider) else [field.name for field in fields(block)]
-    return {"kind": type(block).__name__, **{name: getattr(block, name) for name in names}}
+    printed = {name: getattr(block, name) for name in names if name != "numbers"}
+    return {"kind": type(block).__name__, **printed}

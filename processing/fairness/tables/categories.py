@@ -20,7 +20,8 @@ from processing.fairness.tables.cells import (
     value_keys,
 )
 from processing.fairness.tables.table import Table
-from processing.fairness.wording import counted, listed, quoted, quoted_list
+from processing.fairness.wording import listed, quoted, quoted_list
+from processing.wording import counted
 
 NONE = -1  # the code of a row with no value
 SPELLINGS_PER_VALUE = 5  # how many more spellings than values a column may have

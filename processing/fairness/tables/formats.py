@@ -18,8 +18,9 @@ from processing import limits
 from processing.errors import BadFile, BadInput
 from processing.fairness.options import SEPARATORS, Reading
 from processing.fairness.tables import layout
-from processing.fairness.wording import counted, quoted, quoted_list
+from processing.fairness.wording import quoted, quoted_list
 from processing.tools import Source
+from processing.wording import counted
 
 CHUNK = 2**20
 USUAL_PACKING = 25  # gzip shrinks a real table some 3 to 15 times

@@ -18,8 +18,9 @@ from processing.fairness.options import Reading
 from processing.fairness.tables.cells import name_key, tidy
 from processing.fairness.tables.formats import END, Scan, scan_file, too_large, too_many_rows
 from processing.fairness.tables.layout import column_names, holds_units
-from processing.fairness.wording import counted, quoted, quoted_list
+from processing.fairness.wording import quoted, quoted_list
 from processing.tools import Source
+from processing.wording import counted
 
 DATABASE = {
     "memory_limit": "700MB",  # DuckDB spills to disk past this, which leaves the rest to numpy

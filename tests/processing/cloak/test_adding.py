@@ -102,3 +102,19 @@ def test_dlibs_downloads_are_unpacked_and_checked_against_their_pins(tmp_path):
     assert store.fetch([model]) == {"new.dat": "its SHA-256 is not the pinned one"}
     packed.write_bytes(packed.read_bytes()[:-9])
     assert "cut short" in store.fetch([model])["new.dat"]
+
+
+def test_a_card_of_another_version_is_refused(models, edges):
+    add(edges)
+    card = models / f"edges{cards.SUFFIX}"
+    card.write_text(json.dumps(json.loads(card.read_text()) | {"version": 2}))
+    with pytest.raises(MissingModel, match="version is not 1"):
+        cards.added()
+
+
+def test_a_wheel_that_pip_cannot_get_is_refused_in_pips_words(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    wheel = store.Wheel("aisafe-absent", "1", "any")
+    for file in ("first.tflite", "second.tflite"):
+        with pytest.raises(OSError, match=r"could not download.*No matching distribution"):
+            wheel.read(file, tmp_path)

@@ -3,10 +3,12 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy import sparse, stats
 from scipy.optimize import check_grad
 from sklearn.linear_model import LogisticRegression
 
+from processing.cli import cli
 from processing.errors import BadInput
 from processing.fairness.fix.mitigate import mitigate_file
 from processing.fairness.fix.penalties import PENALTIES, Family, unfairness
@@ -245,3 +247,11 @@ def test_with_no_penalty_the_model_is_scikit_learns_logistic_regression():
     peer = LogisticRegression().fit(matrix, columns["y"])
     (weights,) = train_path(sparse.csr_array(matrix), columns["y"])
     assert weights == pytest.approx([*peer.coef_[0], *peer.intercept_], rel=0.01)
+
+
+def test_results_in_the_way_are_refused_before_the_table_is_read(saved, tmp_path):
+    table, earlier = saved(b"\0 not a table"), saved("earlier", "report.html")
+    flags = ["--group", "g", "--label", "y", "--goal", "dp", "--blind", "--out", str(tmp_path)]
+    refusal = CliRunner().invoke(cli, ["mitigate", str(table.path), *flags]).exception
+    assert "report.html exists already" in str(refusal)
+    assert earlier.path.read_text() == "earlier"

@@ -1,5 +1,7 @@
 """The commands that need no server: one for each tool, built from its declaration, and `models`."""
 
+import atexit
+import gc
 import json
 import signal
 import sys
@@ -55,6 +57,7 @@ def cli() -> None:
 def main() -> None:
     """Run `cli`. Whatever the user can mend ends as one line and exit status 2."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial output is removed
+    atexit.register(gc.freeze)  # a last search of torch's objects for garbage takes 0.3 s
     try:
         sys.exit(cli.main(prog_name="aisafe", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -186,9 +189,8 @@ def _help(tool: Tool[Any]) -> str:
     folder = " A folder will do." * (main.many or main.folder)
     paragraphs = [tool.summary, f"{main.name.upper()}: {main.help}{folder}"]
     if tool.output and not tool.output.flag:
-        paragraphs.append(
-            f"OUT: {tool.output.help} It ends in {' or '.join(tool.output.suffixes)}."
-        )
+        endings = " or ".join(tool.output.suffixes)
+        paragraphs.append(f"OUT: {tool.output.help}" + f" It ends in {endings}." * bool(endings))
     return "\n\n".join(paragraphs)
 
 

@@ -27,7 +27,7 @@ class Runner:
         self.slots = slots
         self.claims: dict[uuid.UUID | None, float] = {}  # of the jobs in hand, and since when
         self._stopping = stopping
-        self._idle: queue.SimpleQueue[Slot] = queue.SimpleQueue()
+        self._idle = queue.LifoQueue[Slot]()  # the latest to work has the most engines loaded
         for slot in slots:
             self._idle.put(slot)
 

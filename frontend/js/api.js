@@ -1,6 +1,7 @@
 // Calls to the REST API, as the person who is logged in.
 
-const POLL_MS = 400;
+const QUICKEST_POLL_MS = 80;
+const SLOWEST_POLL_MS = 400;
 
 export const OFFLINE = "The server is not answering. Check the connection and try again.";
 
@@ -39,24 +40,32 @@ export async function request(method, url, { body, headers } = {}) {
 
 export const post = async (url, body) => (await request("POST", url, { body })).json();
 
+/** Ask often while a job is young or near its end, so that its result shows at once. */
+function pollMs(job, elapsedMs) {
+  const horizonMs = Math.min(elapsedMs, 1000 * (job.remaining_s ?? Infinity));
+  return Math.min(Math.max(horizonMs / 20, QUICKEST_POLL_MS), SLOWEST_POLL_MS);
+}
+
 /** Follow a job until it ends, through server restarts. `onNews` gets null while there is none. */
-export async function follow(id, onNews = () => {}, everyMs = POLL_MS) {
+export async function follow(id, onNews = () => {}, everyMs) {
+  const began = performance.now();
   for (;;) {
+    let job;
     try {
-      const job = await (await request("GET", `/api/jobs/${id}/`)).json();
+      job = await (await request("GET", `/api/jobs/${id}/`)).json();
       if (!["queued", "running"].includes(job.state)) return job;
       onNews(job);
     } catch (error) {
       if (error instanceof ApiError && !error.isPassing) throw error;
       onNews(null);
     }
-    await pause(everyMs);
+    await pause(everyMs ?? (job ? pollMs(job, performance.now() - began) : SLOWEST_POLL_MS));
   }
 }
 
 /** Start a sample or an inspection, and return its report. */
 export async function preview(url, body) {
-  const job = await follow((await post(url, body)).id, undefined, POLL_MS / 2);
+  const job = await follow((await post(url, body)).id);
   if (job.state !== "done") throw new Error(job.error ?? "That was cancelled.");
   return job.report;
 }

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from scipy.optimize import linear_sum_assignment
 from torch.nn import functional as F
 
 from processing.lock.imitation import SoftPerturbation
@@ -34,6 +33,8 @@ def solved_shuffle(scheme: str, raw: np.ndarray, keyed: Transform) -> tuple[Shuf
 
     Also say, by block, place and source, which matches are possible: a plain area leaves many.
     """
+    from scipy.optimize import linear_sum_assignment  # slow to import, and no training needs it
+
     blocks = blocks_of(scheme, raw.shape[1:])
     agreement, energy = np.zeros((2, len(blocks), blocks.shape[1], blocks.shape[1]))
     for part in np.array_split(raw, -(-raw.size // CHUNK_VALUES)):

@@ -1,11 +1,8 @@
-"""Cloak large frames of the sample videos, shrink them as a site does, and time the command.
+"""Cloak large frames of the sample videos, and shrink them as a site does.
 
 python -m benchmarks.cloak_large SAMPLES JUDGES [--timing]
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -24,7 +21,6 @@ CLIPS = ("hands-hevc.mp4", "talking-66bpm.mp4", "dim-54bpm.mp4", "still-53bpm.mp
 FRAMES = 3
 SITE_PX = 1080
 LARGE_PX = 4032  # the longer side of a 12-megapixel photo
-RUNS = 2
 
 
 def resized(image: Image.Image, longer_px: int) -> Image.Image:
@@ -66,24 +62,8 @@ def score_shrinking(samples: Path, panel: Panel, strength: str, scratch: Path) -
     tally.show()
 
 
-def show_timing(samples: Path, scratch: Path) -> None:
-    frame = Image.open(frames(samples / "videos" / CLIPS[1], scratch)[0])
-    selfie = np.asarray(frame.resize((3024, 4032), box=(0, 300, frame.width, 3324)))
-    grain = np.random.default_rng().normal(0, 3, selfie.shape)  # or it would compress too easily
-    large = scratch / "large.jpg"
-    Image.fromarray((selfie + grain).clip(0, 255).astype(np.uint8)).save(large, quality=92)
-    small = sorted((samples / "photos/person-20").iterdir())
-    for name, paths in (("12 megapixels", [large]), ("1 face", small[:1]), ("4 photos", small)):
-        command = [Path(sys.executable).with_name("aisafe"), "cloak", *paths, "--overwrite"]
-        times_s, cpu_before_s = [], sum(os.times()[2:4])
-        for _ in range(RUNS):
-            start_s = time.perf_counter()
-            options = ("--keep-unprotected", "--out", scratch / "timed")
-            subprocess.run([*command, *options], check=True, capture_output=True)
-            times_s.append(round(time.perf_counter() - start_s, 2))
-        cpu_s = (sum(os.times()[2:4]) - cpu_before_s) / RUNS
-        print(f"{name}, the whole command: {times_s} s, and {cpu_s:.2f} CPU seconds")
-    rgb = pixels(small[0])
+def show_timing(samples: Path) -> None:
+    rgb = pixels(samples / "photos/person-20/0.jpg")
     canvases, generator = [Canvas.cut(rgb, subject(rgb)[1])], Generator().to(device())
     times_ms = []
     for _ in range(20):
@@ -95,11 +75,11 @@ def show_timing(samples: Path, scratch: Path) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--timing", action="store_true", help="time the command instead")
+    parser.add_argument("--timing", action="store_true", help="time a generator instead")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if given.timing:
-            show_timing(given.samples, Path(scratch))
+            show_timing(given.samples)
             return
         panel = Panel(given.samples, given.judges)
         for strength in given.strength or ["medium"]:

@@ -22,7 +22,7 @@ LAP_S = 10  # a longer video plays this much back and forth
 SHAPES = {"480p": (480, 854), "720p": (720, 1280), "1080p": (1080, 1920), "4K": (2160, 3840)}
 SELFIE, STANDING = "talking-66bpm.mp4", "hands-hevc.mp4"  # filmed at 720p, and at 1080p
 CALLERS = (SELFIE, "expressions.mp4", "dim-54bpm.mp4", "filtered.mp4", "still-53bpm.mp4")
-PHOTO_PX = 2000
+PHOTO_PX = (3024, 4032)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Inputs:
         return self._kept(f"{video.stem}-{frames}.mp4", lambda path: cost_of(*FFMPEG, *cut, path))
 
     def photos(self, count: int) -> list[Path]:
-        """Mirrored portraits of 4 megapixels, three of each person."""
+        """Mirrored portraits of 12 megapixels with a sensor's grain, three of each person."""
         found = sorted(self.samples.glob("photos/person-*/[123].jpg"), reverse=True)[:count]
         return [
             self._kept(f"photo-{number}.jpg", lambda path, face=face: _enlarge(face, path))
@@ -97,6 +97,6 @@ class Inputs:
 
 
 def _enlarge(portrait: Path, path: Path) -> None:
-    large = ImageOps.mirror(Image.open(portrait)).resize((PHOTO_PX, PHOTO_PX))
-    grain = np.random.default_rng().normal(0, 3, (PHOTO_PX, PHOTO_PX, 3))  # as a sensor's
+    large = ImageOps.fit(ImageOps.mirror(Image.open(portrait)), PHOTO_PX)
+    grain = 3 * np.random.default_rng().standard_normal((*PHOTO_PX[::-1], 3), np.float32)
     Image.fromarray((large + grain).clip(0, 255).astype(np.uint8)).save(path, quality=92)

@@ -8,6 +8,7 @@ from benchmarks.commands import AISAFE, FFMPEG, X264, Command, best_of, cost_of
 from benchmarks.speed.inputs import FPS
 from benchmarks.speed.markdown import row, seconds, table, time_and_memory
 from benchmarks.speed.run import Run
+from processing.media.writer import PLAIN_SEARCH
 
 # Seconds of video, for about as many pixels in each, and the frames that the paper's method gets.
 SIZES = {"480p": (60, 120), "1080p": (20, 30), "4K": (6, 12)}
@@ -25,8 +26,8 @@ MODES = {  # and the most transcodes that each should take
 FEW_FRAMES, DEFACE_FRAMES = 3, 60
 
 
-def transcode(video: Path, out: Path) -> Command:
-    return [*FFMPEG, "-i", video, *X264, out]
+def transcode(video: Path, out: Path, *flags: str) -> Command:
+    return [*FFMPEG, "-i", video, *X264, *flags, out]
 
 
 def decode(video: Path) -> Command:
@@ -55,7 +56,8 @@ def sizes(run: Run) -> None:
     table(
         "Pulse edit by size, with `--no-check`",
         *("Video", "Faces found", "Transcode", "Edit", "Transcodes (1.3, or 2 for nine)"),
-        *("The same in CPU time", "The paper's method", "Faster than that (5)"),
+        *("The same in CPU time", "Transcodes with our motion search"),
+        *("The paper's method", "Faster than that (5)"),
     )
     out = run.scratch / "out.mp4"
     for size, (length_s, paper_frames) in SIZES.items():
@@ -66,9 +68,10 @@ def sizes(run: Run) -> None:
             video = run.inputs.video(size, length_s, faces)
             ways = {
                 "plain": transcode(video, out),
+                "alike": transcode(video, out, "-x264-params", PLAIN_SEARCH),
                 "edit": _ours("pulse edit --no-check", video, out),
             }
-            plain, edit = best_of(run.long_rounds, ways).values()
+            plain, alike, edit = best_of(run.long_rounds, ways).values()
             paper_s = _extrapolated_s(
                 run,
                 lambda clip: _ours("pulse edit --no-check --method paper", clip, out),
@@ -86,6 +89,7 @@ def sizes(run: Run) -> None:
                     limit, edit.wall_s / plain.wall_s, "{:.2f}×", f"{what} a transcode"
                 ),
                 f"{edit.cpu_s / plain.cpu_s:.2f}×",
+                f"{edit.wall_s / alike.wall_s:.2f}×",
                 seconds(paper_s),
                 run.targets.at_least(
                     TIMES_THE_PAPER, paper_s / edit.wall_s, "{:.1f}×", f"{what} the paper's method"

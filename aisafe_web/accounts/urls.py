@@ -10,7 +10,7 @@ urlpatterns = [
     path("", views.account, name="account"),
     # One transaction, so that two people cannot share an invitation, and a failure uses none up.
     path("signup/", transaction.atomic(allauth.signup), name="account_signup"),
-    path("login/", allauth.login, name="account_login"),
+    path("login/", views.log_in, name="account_login"),
     path("logout/", allauth.logout, name="account_logout"),
     path("inactive/", allauth.account_inactive, name="account_inactive"),
     path("password/change/", allauth.password_change, name="account_change_password"),

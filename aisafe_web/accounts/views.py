@@ -1,17 +1,27 @@
 from typing import cast
 
+from allauth.account import views as allauth
 from allauth.decorators import rate_limit
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from knox.models import AuthToken
 
 from aisafe_web import quota
+from aisafe_web.accounts import signup
 from aisafe_web.accounts.forms import ConfirmPasswordForm
 from aisafe_web.accounts.models import User
+
+
+def log_in(request: HttpRequest) -> HttpResponse:
+    """While there is no account to log in to, go straight to making one."""
+    if not User.objects.exists() and signup.is_open(request):
+        return redirect(reverse("account_signup", query=request.GET))
+    return cast(HttpResponse, allauth.login(request))
 
 
 @login_required

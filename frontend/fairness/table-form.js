@@ -21,6 +21,7 @@ export function offerTable(fill, sampleChoices) {
   let pending = JSON.parse(document.getElementById("earlier-options").textContent);
   let latest = 0;
 
+  /** Returns true once the form is filled in, unless a later reading overtook this one. */
   async function read(sheet) {
     const turn = ++latest;
     pending ??= table && current();
@@ -42,6 +43,7 @@ export function offerTable(fill, sampleChoices) {
     fill(choices);
     show(true);
     form.dispatchEvent(new Event("change"));
+    return true;
   }
 
   for (const name of READING) form.elements[name].value = pending?.[name] ?? "";
@@ -58,11 +60,11 @@ export function offerTable(fill, sampleChoices) {
       read(form.elements.sheet.value);
     });
   }
-  jobForm.addEventListener("sample-ready", (event) => {
+  jobForm.addEventListener("sample-ready", async (event) => {
     event.preventDefault();
     for (const name of READING) form.elements[name].value = "";
     pending = sampleChoices;
-    read();
+    if (await read()) form.requestSubmit();
   });
   part("add-filter").addEventListener("click", () => addFilter("").focus());
   read(pending?.sheet);

@@ -75,6 +75,9 @@ function table({ x, xLabel, series }) {
   return make("table", {}, make("thead", {}, head), body);
 }
 
+/** Whether drawing the chart in `place` again would close its table, or take the focus from it. */
+export const isBeingRead = (place) => Boolean(place.querySelector("details[open], :focus-visible"));
+
 /**
  * Put a chart in `place`.
  *
@@ -89,6 +92,8 @@ export function lineChart(place, spec) {
   // Made on demand: a long video's waveform has many thousands of rows.
   details.addEventListener("toggle", () => numbers.append(table(spec)), { once: true });
   const figure = make("figure", { class: "chart" }, make("figcaption", {}, spec.title), svg, details);
+  const keys = spec.series.map(({ name, tone = "" }) => make("li", { class: tone }, name));
+  if (keys.length > 1) svg.after(make("ul", { class: "keys" }, ...keys));
   place.replaceChildren(figure);
   new ResizeObserver(([{ contentRect }]) => {
     if (contentRect.width) svg.replaceChildren(...draw(spec, contentRect.width, height));

@@ -64,7 +64,7 @@ function readRate(track, bpm) {
 
 /** Return [tone, words]. A camera that is not ours may show the true rate, which stays hidden. */
 export function verdict({ follows, reading, bpm, reveal }) {
-  const read = `An observer reads: ${inWords(reading, follows || reveal)}.`;
+  const read = `A reader finds: ${inWords(reading, follows || reveal)}.`;
   if (follows === null) {
     return ["warning", `No stream is running here, so this check cannot tell whether that camera is protected. ${read}`];
   }
@@ -73,7 +73,7 @@ export function verdict({ follows, reading, bpm, reveal }) {
   if (reading.state === "no_face") return ["warning", `${ours}, but no face was found in it.`];
   if (bpm === null) return ["success", `${ours}. ${read} With the pulse removed, any rate is a decoy.`];
   if (isNear(reading, bpm)) return ["success", `${ours}. ${read}`];
-  const other = `An observer reads: ${inWords(reading, reveal)}.`;
+  const other = `A reader finds: ${inWords(reading, reveal)}.`;
   return ["warning", `${ours}, but not the rate that you set. ${other} Keep still, in more light, and check again.`];
 }
 

@@ -1,6 +1,6 @@
-// What an observer would read from each picture: in words under it, and over time in a chart.
+// What a pulse reader would find in each picture: in words under it, and over time in a chart.
 
-import { lineChart } from "../js/chart.js";
+import { isBeingRead, lineChart } from "../js/chart.js";
 
 const STALE_MS = 6000;
 const CHART_S = 90;
@@ -8,7 +8,7 @@ const STATES = {
   no_face: "No face in view",
   gathering: "Reading… (takes 7 s at 7 frames a second or more)",
   unreadable: "No rate found",
-  readable: "Readable (hidden)",
+  readable: "A pulse (rate not shown)",
 };
 
 /** A rate in words. One that is not to be `shown` is only said to exist. */
@@ -42,12 +42,12 @@ export class Readings {
     raw.textContent = last ? inWords(last.raw, reveal.checked) : "–";
     guarded.textContent = last ? inWords(last.protected, true) : "–";
     noFace.hidden = last?.raw.state !== "no_face";
-    if (!always && chart.querySelector("details[open], :focus-visible")) return; // being read
+    if (!always && isBeingRead(chart)) return;
 
     const recent = this.#readings.filter(({ time_s }) => last.time_s - time_s < CHART_S);
     const line = (name, key, tone) => ({ name, tone, y: [null, ...recent.map((r) => r[key].bpm), null] });
     lineChart(chart, {
-      title: "Beats a minute that an observer would read, from the last 12 seconds. A gap means none.",
+      title: "Beats a minute that a reader would find, in the last 12 seconds. A gap means none.",
       x: [-CHART_S, ...recent.map(({ time_s }) => time_s - last.time_s), 0],
       xLabel: "Seconds from now",
       series: [

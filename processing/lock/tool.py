@@ -77,7 +77,7 @@ def _sample(folder: Path) -> Path:
 TRAIN = Tool(
     name="lock-train",
     title="Model lock",
-    summary="Train an image classifier that works only with your key, and see what a thief gets.",
+    summary="Train an AI to sort pictures only when it has your key, and see what a thief gets.",
     inputs=(DATA,),
     options_class=TrainOptions,
     output=Output(

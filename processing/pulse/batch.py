@@ -7,6 +7,7 @@ from pathlib import Path
 from processing.errors import BadFile, BadInput
 from processing.media import video_batch
 from processing.media.naming import Names
+from processing.pulse.check import FALSE_ALARM_RATE
 from processing.pulse.edit import EDITED, edit_pulse, edit_video, plain_stem, reference_for
 from processing.pulse.tool import EditOptions
 from processing.tools import Progress, Report, Result, ResultFile, Source, no_progress
@@ -48,6 +49,7 @@ def edit_pulses(
         "mode": "copy" if reference else "set" if options.bpm else "remove",
         "target_bpm": options.bpm,
         "videos": rows,
+        "false_alarm_rate": None if options.no_check else FALSE_ALARM_RATE,
         "notes": notes,
     }
     private = {

@@ -161,7 +161,7 @@ def _describe_read(result: Result) -> str:
 EDIT = Tool(
     name="pulse-edit",
     title="Pulse guard",
-    summary="Software can read your heart rate off a video of your face. Remove or replace it.",
+    summary="Remove or replace the heart rate that software can read off a video of your face.",
     inputs=(VIDEOS, LIKE),
     options_class=EditOptions,
     output=Output(

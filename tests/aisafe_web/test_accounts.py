@@ -38,6 +38,13 @@ def test_sign_up_closes_after_the_first_person(client):
     assert b"aisafe invite" in client.get("/accounts/signup/").content
 
 
+def test_the_first_visitor_is_sent_to_sign_up_and_keeps_their_destination(client):
+    (*_, (first, _)) = client.get("/jobs/", follow=True).redirect_chain
+    assert first == "/accounts/signup/?next=%2Fjobs%2F"
+    assert sign_up("first")
+    assert client.get("/jobs/", follow=True).request["PATH_INFO"] == "/accounts/login/"
+
+
 def test_a_site_with_a_public_address_must_invite_its_first_person(settings):
     settings.PUBLIC_URL = "https://safe.invalid"
     assert not sign_up("passer-by")

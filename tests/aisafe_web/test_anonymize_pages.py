@@ -47,6 +47,7 @@ def test_research_with_one_face_left_alone(page, person, tmp_path):
     expect(page.get_by_label("Hide face 1")).not_to_be_checked()
     expect(page.get_by_label("Hide face 2")).to_be_checked()
 
+    page.get_by_role("button", name="Remove two.mp4").click()
     page.locator("file-field[data-name=video] input").set_input_files(tmp_path / "two.mp4")
     expect(page.get_by_label("Hide face 1")).to_be_checked()
 
@@ -62,7 +63,7 @@ def test_a_data_set_gives_a_zip_and_its_old_names_apart(page, person, tmp_path):
     expect(page.get_by_role("cell", name="<b>alice.mp4")).to_be_visible()
     assert faults(page) == []
     saved = []
-    for name in (re.compile(r"^Download \d"), "Download the old names"):
+    for name in (re.compile("^Download the ZIP"), "Download the old names"):
         with page.expect_download() as download:
             page.get_by_role("link", name=name).click()
         saved.append(Path(download.value.path()))

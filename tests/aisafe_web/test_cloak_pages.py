@@ -49,7 +49,7 @@ def test_choose_faces_compare_and_download_the_rest_of_a_batch(page, person):
     page.get_by_role("radio", name="High").check()
     page.get_by_role("button", name="Start").click()
 
-    expect(page.get_by_text("Of 3 photos: 2 unverified, 1 not protected.")).to_be_visible()
+    expect(page.get_by_text("Of 3 photos: 2 not verified, 1 not protected.")).to_be_visible()
     expect(page.get_by_text("1 of its faces left alone")).to_be_visible()
     expect(page.get_by_text("the cloak was optimised against it")).to_be_visible()
     viewer = page.locator("cloak-viewer").first
@@ -68,7 +68,7 @@ def test_choose_faces_compare_and_download_the_rest_of_a_batch(page, person):
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
 
     with page.expect_download() as arriving:
-        page.get_by_role("link", name="Download all 2").click()
+        page.get_by_role("link", name="Download both").click()
     with zipfile.ZipFile(arriving.value.path()) as archive:
         assert archive.namelist() == ["us.jpg", "me.jpg"]
         assert Image.open(archive.open("us.jpg")).size == (512, 256)

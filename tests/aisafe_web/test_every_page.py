@@ -3,15 +3,18 @@
 Each tool's own test does the same for its result.
 """
 
+import io
 import json
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from processing.registry import TOOLS
 from tests.accessibility import faults
-from tests.aisafe_web.serving import Server
+from tests.aisafe_web.serving import Server, eventually
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +92,11 @@ def held_back(page, script):
     page.wait_for_load_state()
 
 
+def highlights(page, picture):
+    shown = Image.open(io.BytesIO(page.locator(f"#live-{picture}").screenshot()))
+    return np.percentile(np.asarray(shown)[20:-20, 20:-20, :3], 90)
+
+
 def test_the_live_sample_needs_no_camera_and_keeps_a_choice_made_before_its_script(page, person):
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
@@ -97,6 +105,7 @@ def test_the_live_sample_needs_no_camera_and_keeps_a_choice_made_before_its_scri
         page.get_by_label("Remove the pulse").check()
     expect(page.locator("#live-state")).to_have_text("Protecting")
     assert json.loads(sent[0]) == {"type": "start", "bpm": None}
+    eventually(lambda: abs(highlights(page, "protected") - highlights(page, "raw")) < 8)
     page.get_by_role("button", name="Stop").click()
     assert faults(page) == []
 
@@ -107,4 +116,4 @@ def test_a_sample_waits_for_the_tools_own_script(page, person):
         page.wait_for_function("() => customElements.get('job-form') !== undefined")
         assert "?sample" in page.url
         expect(page.get_by_role("button", name="Start")).to_be_disabled()
-    expect(page.locator("[data-rule]")).to_contain_text("screening_score is at least 60")
+    expect(page.get_by_text("selected when screening_score is at least 60. Being")).to_be_visible()

@@ -47,7 +47,7 @@ def test_many_files_one_setting_one_zip_and_again_without_a_new_upload(form):
     start(form)
     expect(form.get_by_role("heading", name="Protected")).to_be_visible()
     expect(form.get_by_role("heading", level=1)).to_have_text("<img src=x>.txt and 1 more")
-    with zipfile.ZipFile(download(form, "Download all 2 as a ZIP")) as archive:
+    with zipfile.ZipFile(download(form, "Download both as a ZIP")) as archive:
         assert archive.read("1-b.txt") == b"TWO AND MORE"
 
     form.route("**/api/uploads/**", lambda route: route.abort())

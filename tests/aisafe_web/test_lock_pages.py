@@ -50,22 +50,20 @@ def files_holding(server, key):
 def test_save_a_key_train_and_try_three_cameras(page, person, server):
     page.goto("/tools/lock-train/")
     expect(page.get_by_role("button", name="Save the key")).to_be_enabled()
-    page.get_by_role("button", name="Try a sample").click()
-    expect(page.get_by_text("The sample is ready. Save the key")).to_be_visible()
     saved = page.get_by_label("I have the key's file")
     saved.check()
     start(page)
     expect(saved).to_be_focused()
     assert saved.evaluate("box => box.validationMessage") == "Save the key first."
 
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save the key").click()
-    key = download.value.path().read_bytes()
+    saved.uncheck()
     page.get_by_text("More settings").click()
     page.get_by_label("Keys to guess").fill("10")
     page.get_by_label("Skip the unlocked comparison").check()
     page.get_by_label("Give me the model even if").check()  # the key, and so the run, is random
-    start(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Try a sample").click()
+    key = download.value.path().read_bytes()
     expect(page.get_by_role("heading", name="Who gets what")).to_be_visible(timeout=TRAINING_MS)
     expect(page.get_by_role("row", name="Keyed, and saved as JPEG")).to_contain_text("%")
     expect(page.locator("[data-curves] .series")).to_have_count(2)

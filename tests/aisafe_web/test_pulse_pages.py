@@ -3,10 +3,12 @@
 import json
 import re
 import subprocess
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
+from tests import videos
 from tests.accessibility import faults
 from tests.aisafe_web.serving import AISAFE
 
@@ -50,6 +52,7 @@ def test_sign_up_upload_see_the_proof_and_download(page, person, video):
         "() => [...document.querySelectorAll('video')].every(v => v.currentTime > 3.2)"
     )
 
+    expect(page.get_by_label("Sound")).to_be_hidden()
     assert faults(page) == []
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
@@ -97,10 +100,29 @@ def test_bad_input_reads_the_same_in_page_api_and_cli(page, person, bad_videos, 
         assert (job["state"], job["error"], job["files"]) == ("failed", message, [])
 
 
+def test_several_videos_give_one_zip_and_run_again_with_no_upload(page, person, video, tmp_path):
+    tone = ["-f", "lavfi", "-i", "sine", "-t", "0.5"]
+    videos.ffmpeg("-i", video, *tone, loud := tmp_path / "<b>loud.mp4")
+    (text := tmp_path / "text.mp4").write_text("not a video")
+    open_form(page, [loud, text])
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("heading", name="Some files are not protected")).to_be_visible()
+    first, second = page.locator(".outcome-row").all()
+    expect(first).to_contain_text(re.compile(r"<b>loud\.mp4\s+Not verified"))
+    expect(second).to_contain_text("text.mp4 is not a video")
+    assert faults(page) == []
+    with page.expect_download() as arriving:
+        page.get_by_role("link", name="Download the ZIP").click()
+    assert zipfile.ZipFile(arriving.value.path()).namelist() == ["b-loud-edited.mp4"]
+
+    page.get_by_role("link", name="Run again with other settings").click()
+    page.get_by_role("button", name="Remove text.mp4").click()
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_label("Sound")).to_be_visible()
+
+
 def test_each_person_can_be_given_their_own_setting(page, person, tmp_path):
     import numpy as np
-
-    from tests import videos
 
     pairs = zip(videos.pictures(60, seconds=8), videos.pictures(90, seconds=8), strict=True)
     open_form(page, videos.write(tmp_path / "two.mp4", map(np.hstack, pairs)).path)

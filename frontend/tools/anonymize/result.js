@@ -14,7 +14,7 @@ for (const element of document.querySelectorAll("pulse-overlay")) {
     y: waveform.values.slice(0, SHOWN_S * rate_hz),
   }));
   lineChart(element.querySelector("div"), {
-    title: "The skin's tint over time: before (dashed) and after",
+    title: "The skin's tint over time",
     x: series[0].y.map((_, i) => start_s + i / rate_hz),
     xLabel: "Seconds",
     series,

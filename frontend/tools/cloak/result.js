@@ -5,7 +5,7 @@ import "./viewer.js";
 
 const section = document.querySelector("[data-cloak-job]");
 
-for (const button of section.querySelectorAll("[data-again]")) {
+for (const button of document.querySelectorAll("[data-again]")) {
   button.addEventListener("click", async () => {
     button.disabled = true;
     try {

@@ -25,10 +25,10 @@ save.addEventListener("click", () => {
   saved.setCustomValidity("");
   part("[role=status]").textContent = `Look for ${link.download} in your downloads.`;
 });
-form.addEventListener("sample-ready", (event) => {
+// Nothing of value is lost with a sample's key, so it is saved without asking.
+form.addEventListener("sample-ready", () => {
   form.querySelector("#option-quick").checked = true;
-  if (form.querySelector("form").checkValidity()) return;
-  event.preventDefault();
-  part("[role=status]").textContent = "The sample is ready. Save the key, then press Start.";
-  save.focus();
+  if (save.matches(":disabled")) return; // the person gave a key of their own
+  if (!field.value) save.click();
+  saved.checked = true;
 });

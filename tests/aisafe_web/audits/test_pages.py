@@ -110,11 +110,15 @@ def test_the_form_says_what_is_missing_and_stops_a_column_with_two_roles(page, p
 
 def test_from_the_samples_audit_to_a_fix_and_new_scores(page, person, tmp_path):
     page.get_by_role("link", name="Try a sample in Fairness audit").click()
+    expect(page.get_by_text("the four-fifths rule is not met for Female").first).to_be_visible()
+    chart = page.get_by_role("figure", name="Share selected at each threshold").first
+    chart.get_by_text("Show as a table").click()
+    expect(chart.get_by_role("row", name="60 25.0% 42.7%")).to_be_visible()
+    assert faults(page) == []
+    page.get_by_role("link", name="Run again with other settings").click()
     expect(page.locator("[data-rule]")).to_contain_text("screening_score is at least 60")
     assert faults(page) == []
-    start(page)
-    expect(page.get_by_text("the four-fifths rule is not met for Female").first).to_be_visible()
-    assert faults(page) == []
+    page.go_back()
 
     page.get_by_role("link", name="Make fairer scores").click()
     expect(page.get_by_label("Today's scores")).to_have_value("screening_score")

@@ -111,7 +111,7 @@ def test_the_set_rate_shows_in_page_and_call_and_the_true_one_only_when_asked_fo
     expect(live.get_by_text("raw video reaches this server")).to_be_visible()
     start(live, network)
     reads(live, "protected", 65)
-    expect(live.locator("#live-raw-rate")).to_have_text("Readable (hidden)")
+    expect(live.locator("#live-raw-rate")).to_have_text("A pulse (rate not shown)")
     raw_rates = re.findall(r'"raw": \{"state": "\w+", "bpm": ([^}]+)', "".join(map(str, said)))
     assert set(raw_rates) == {"null"}
 

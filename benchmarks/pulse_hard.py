@@ -23,6 +23,7 @@ from scipy import signal
 
 from benchmarks.commands import FFMPEG
 from benchmarks.pulse_cases import RATE, Bench, leaks, pooled, steady, true_rates
+from processing.faces.tracking import Tracker
 from processing.media.painting import Painter
 from processing.pulse.cancelling import Canceller
 from processing.pulse.cover import Decoys
@@ -43,6 +44,7 @@ TONES = {
     "light": (205, 160, 132),
     "very light": (235, 200, 182),
 }
+LOSSLESS = ["-c:v", "libx264", "-qp", "0", "-preset", "ultrafast"]
 SITES = {
     "x264 crf 26": "-c:v libx264 -preset veryfast -crf 26",
     "half size": "-vf scale=trunc(iw/4)*2:-2 -c:v libx264 -preset veryfast -crf 23",
@@ -150,21 +152,52 @@ def grid(bench: Bench, rounds: int) -> None:
     clips = [bench.cropped(clip, 240) for clip in islice(cycle(clips), 9)]
     places = [(92 + 426 * (tile % 3), 240 * (tile // 3)) for tile in range(9)]
     layout = "|".join(f"{left}_{top}" for left, top in places)
-    lossless = ["-c:v", "libx264", "-qp", "0", "-preset", "ultrafast"]
     call, tile = bench.scratch / "call.mp4", bench.scratch / "tile.mp4"
     for _ in range(rounds):
         cases = [bench.implant(clip, steady(bench.random.uniform(70, 110))) for clip in clips]
         inputs = [part for case in cases for part in ("-i", case.video)]
         stack = f"xstack=9:layout={layout}:fill=black,pad=1280:720"
-        subprocess.run([*FFMPEG, *inputs, "-filter_complex", stack, *lossless, call], check=True)
+        subprocess.run([*FFMPEG, *inputs, "-filter_complex", stack, *LOSSLESS, call], check=True)
         edited, result = bench.edit(call, no_check=True)
         found.append(len(result.report["faces"]))
         for case, (left, top) in zip(cases, places, strict=True):
             crop = f"crop=240:240:{left}:{top}"
-            subprocess.run([*FFMPEG, "-i", edited, "-vf", crop, *lossless, tile], check=True)
+            subprocess.run([*FFMPEG, "-i", edited, "-vf", crop, *LOSSLESS, tile], check=True)
             before, after = (bench.readings(bench.traces(case, v)) for v in (case.video, tile))
             edits.append(leaks(case, before, after))
     print(f"faces found {found}; leak {pooled(edits)}")
+
+
+def people(bench: Bench, rounds: int) -> None:
+    """Faces that are hard to follow. A filter makes each so, and another undoes it afterwards."""
+    mirrored = "hflip=enable='mod(floor(t/5),2)',vflip=enable='gte(t,10)'"
+    ways = {
+        "lying sideways": ("transpose=clock", "transpose=cclock"),
+        "cut every 5 s": (mirrored, mirrored),
+        "a third of the size": ("pad=3*iw:3*ih:iw:ih:gray", "crop=iw/3:ih/3:iw/3:ih/3"),
+        "never detected, as a full profile may be": ("null", "null"),
+    }
+    edits, hard, back = defaultdict(list), bench.scratch / "hard.mp4", bench.scratch / "back.mp4"
+    for clip in map(bench.clip, CLIPS):
+        for bpm in bench.random.uniform(70, 110, rounds):
+            case = bench.implant(clip, steady(bpm), 20)
+            before = bench.readings(bench.traces(case, case.video))
+            for way, (there, undo) in ways.items():
+                subprocess.run(
+                    [*FFMPEG, "-i", case.video, "-vf", there, *LOSSLESS, hard], check=True
+                )
+                with ExitStack() as stack:
+                    if there == "null":
+                        stack.enter_context(mock.patch.object(Tracker, "_match"))
+                    edited, result = bench.edit(hard, no_check=True)
+                if result.files:
+                    subprocess.run(
+                        [*FFMPEG, "-i", edited, "-vf", undo, *LOSSLESS, back], check=True
+                    )
+                    edits[way].append(leaks(case, before, bench.readings(bench.traces(case, back))))
+            case.video.unlink()
+    for way, hits in edits.items():
+        print(f"{way}: leak {pooled(hits)}")
 
 
 def sharing(bench: Bench, rounds: int) -> None:
@@ -297,7 +330,8 @@ def _rate(bench: Bench, wave: np.ndarray) -> float:
 
 def main() -> None:
     trials = {
-        trial.__name__: trial for trial in (tones, rhythms, hands, grid, sharing, long, nod, checks)
+        trial.__name__: trial
+        for trial in (tones, rhythms, hands, grid, people, sharing, long, nod, checks)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)

@@ -1,6 +1,7 @@
 """Sign-up is open for the first account, to the invited, and to all if the operator says so.
 
-A site with a public address invites its first account too, or any passer-by could take it.
+The first account needs an invitation too if the site has a public address, or if it is made from
+another machine, or any passer-by could take it.
 """
 
 from typing import Any
@@ -15,11 +16,12 @@ from django.urls import reverse
 
 from aisafe_web.accounts.models import Invitation, User
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1", "::ffff:127.0.0.1")
 
 
 def is_open(request: HttpRequest) -> bool:
-    first = urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK and not User.objects.exists()
+    ends = (urlsplit(settings.PUBLIC_URL).hostname, request.META.get("REMOTE_ADDR"))
+    first = all(end in LOOPBACK for end in ends) and not User.objects.exists()
     return settings.OPEN_SIGNUP or first or Invitation.valid(_code(request)).exists()
 
 

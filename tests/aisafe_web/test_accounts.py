@@ -45,6 +45,13 @@ def test_the_first_visitor_is_sent_to_sign_up_and_keeps_their_destination(client
     assert client.get("/jobs/", follow=True).request["PATH_INFO"] == "/accounts/login/"
 
 
+def test_the_first_account_cannot_be_taken_from_another_machine():
+    form = {"username": "passer-by", "password1": PASSWORD, "password2": PASSWORD}
+    answer = Client(REMOTE_ADDR="192.0.2.7").post("/accounts/signup/", form)
+    assert b"aisafe invite" in answer.content
+    assert sign_up("first")
+
+
 def test_a_site_with_a_public_address_must_invite_its_first_person(settings):
     settings.PUBLIC_URL = "https://safe.invalid"
     assert not sign_up("passer-by")

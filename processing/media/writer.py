@@ -73,6 +73,7 @@ class VideoWriter:
                 self.sound.finish()
         finally:
             self._thread.shutdown(cancel_futures=True)
+            del self._marker  # it refers back to the writer, and would keep both codecs in memory
             self._output.close()
 
     def add(self, frame: Frame) -> None:

@@ -26,14 +26,14 @@ POLL_S = 0.1
 
 
 def in_the_busiest(processes: Sequence[psutil.Process], work: Callable[[], float]) -> Cost:
-    """The seconds that `work` returns, all the CPU time, and the peak of the busiest process."""
+    """The seconds that `work` returns, all the CPU time, and the peak of the busiest child."""
     wait_until_idle(processes)
     before = {process: cpu_s([process]) for process in processes}
     for process in processes:
         Path(f"/proc/{process.pid}/clear_refs").write_text("5")  # starts its peak afresh
     wall_s = work()
     used = {process: cpu_s([process]) - before[process] for process in processes}
-    children = [process for process in processes if "--multiprocessing-fork" in process.cmdline()]
+    children = [process for process in processes if process.nice() > os.nice(0)]  # they run jobs
     status = Path(f"/proc/{max(children, key=used.__getitem__).pid}/status").read_text()
     return Cost(wall_s, sum(used.values()), int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024)
 

@@ -5,6 +5,7 @@ import subprocess
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from processing.pulse.sample import sample_pictures, steady, write_pictures
 from processing.tools import Source
@@ -39,8 +40,10 @@ def probe(path, *entries):
 
 
 def decoded(path):
+    to_rgb = VideoReformatter().reformat  # each frame's own would set up a scaler afresh
     with av.open(str(path)) as container:
-        return np.array([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)])
+        frames = container.decode(video=0)
+        return np.array([to_rgb(frame, format="rgb24", threads=1).to_ndarray() for frame in frames])
 
 
 def hue_of(frames, area=CHEEKS):

@@ -54,7 +54,7 @@ def test_the_result_looks_the_same(run, beating):
     before, after = videos.decoded(beating.path), frames_of(run(beating, no_check=True))
     assert after.shape == before.shape
     assert cv2.PSNR(before, after) > 36
-    flicker = (after - before.astype(float))[(slice(None), *videos.CHEEKS)].mean((1, 2))
+    flicker = after[:, *videos.CHEEKS].mean((1, 2)) - before[:, *videos.CHEEKS].mean((1, 2))
     assert 0.2 < flicker.std(0).mean() < 1
 
 
@@ -181,7 +181,7 @@ def test_frames_where_the_face_is_lost_are_covered_whole_and_listed(run, tmp_pat
 
     video = videos.write(tmp_path / "lost.mp4", blurring())
     result = run(video, no_check=True)
-    change = (frames_of(result) - videos.decoded(video.path).astype(float))[160:290]
+    change = frames_of(result)[160:290] - videos.decoded(video.path)[160:290].astype(np.float32)
     assert change[:, 200:, :30, 1].mean((1, 2)).std() > 0.08
     ((start_s, end_s),) = result.report["faces"][0]["lost_s"]
     assert 3 <= start_s <= 5 and 10 <= end_s <= 11

@@ -28,6 +28,7 @@ def tool_form(request: HttpRequest, name: str) -> HttpResponse:
         raise Http404
     tool = TOOLS[name]
     context = {"tool": tool, "earlier": earlier, "has_sample": bool(tool.sample)}
+    context["worker_alive"] = Worker.alive().exists()
     context |= presentation.form_fields(tool, earlier, request.user, request.GET)
     context |= presentation.overrides(name, "form")
     return render(request, "jobs/form.html", context)

@@ -7,7 +7,7 @@ const CHART_S = 90;
 const STATES = {
   no_face: "No face in view",
   gathering: "Reading… (takes 7 s at 7 frames a second or more)",
-  unreadable: "No rate found",
+  unreadable: "No rate",
   readable: "A pulse (rate not shown)",
 };
 

@@ -60,7 +60,7 @@ def test_a_data_set_gives_a_zip_and_its_old_names_apart(page, person, tmp_path):
     expect(page.get_by_text("Every face in every video")).to_be_visible()
     page.get_by_role("button", name="Start").click()
 
-    expect(page.get_by_role("cell", name="<b>alice.mp4")).to_be_visible()
+    expect(page.locator(".outcome-row")).to_contain_text("<b>alice.mp4")
     assert faults(page) == []
     saved = []
     for name in (re.compile("^Download the ZIP"), "Download the old names"):

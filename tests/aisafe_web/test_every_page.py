@@ -105,6 +105,7 @@ def test_the_live_sample_needs_no_camera_and_keeps_a_choice_made_before_its_scri
         page.get_by_label("Remove the pulse").check()
     expect(page.locator("#live-state")).to_have_text("Protecting")
     assert json.loads(sent[0]) == {"type": "start", "bpm": None}
+    eventually(lambda: highlights(page, "raw") > 150)
     eventually(lambda: abs(highlights(page, "protected") - highlights(page, "raw")) < 8)
     page.get_by_role("button", name="Stop").click()
     assert faults(page) == []

@@ -1,8 +1,13 @@
 """What a job's page says and offers when not all went well."""
 
+import uuid
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from aisafe_web.jobs import child, lifecycle
+from aisafe_web.jobs.models import Worker
 from aisafe_web.jobs.wording import for_the_form
 from processing.errors import BadFile, BadInput
 from tests.aisafe_web.in_process import claim, finished_job, queued_job
@@ -45,3 +50,10 @@ def test_a_batch_that_was_delivered_in_part_says_so(owner, owners_client):
     assert "Some files are not protected" in page
     assert job.public_files[0].url in page
     assert "Delivered in part" in owners_client.get("/jobs/").content.decode()
+
+
+def test_with_no_worker_the_form_and_the_job_say_how_to_start_one(owner, owners_client):
+    addresses = ("/tools/toy/", queued_job(owner).get_absolute_url())
+    assert all(b"aisafe worker" in owners_client.get(each).content for each in addresses)
+    Worker.objects.create(id=uuid.uuid4(), heartbeat_at=timezone.now() + timedelta(hours=1))
+    assert not any(b"aisafe worker" in owners_client.get(each).content for each in addresses)

@@ -23,7 +23,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from processing.cloak import painting
 from processing.cloak.tool import CLOAK, STRENGTHS_DB
-from processing.faces.alignment import AlignedFace, Pose
+from processing.faces.alignment import AlignedFace, Placement
 from processing.faces.recognition import DlibRecogniser, OnnxRecogniser
 from processing.faces.stills import faces_in
 from processing.media.photo_encoding import after_jpeg
@@ -84,7 +84,7 @@ class Panel:
         centred = (vector - centre for vector, centre in zip(vectors, self._centres, strict=True))
         return [vector / np.linalg.norm(vector) for vector in centred]
 
-    def embed(self, rgb: np.ndarray, pose: Pose) -> list[np.ndarray]:
+    def embed(self, rgb: np.ndarray, pose: Placement) -> list[np.ndarray]:
         return self._unit([judge.embed(rgb, [pose])[0] for judge in self.judges])
 
     def see(self, rgb: np.ndarray) -> list[np.ndarray]:

@@ -177,7 +177,8 @@ def _command(tool: Tool[Any], name: str) -> click.Command:
 
     params = [_input_param(item, item is tool.inputs[0]) for item in tool.inputs]
     params += _output_params(tool.output) if tool.output else []
-    params += [_option_param(item) for item in tool.options if item.name != format_option]
+    flags = (item for item in tool.options if not item.server_only and item.name != format_option)
+    params += map(_option_param, flags)
     command = click.Command(name, None, call, params, _help(tool), examples(*tool.examples))
     command.short_help = tool.summary  # or the list of commands would cut it short
     return json_flag(command)

@@ -119,6 +119,7 @@ class Option:
     maximum: float | None
     choices: tuple[str, ...]
     cli_only: bool
+    server_only: bool
     secret: bool  # never shown again, logged or stored readably, and forgotten when the job ends
     make: Callable[[], str] | None  # the CLI reads a secret from a file; this fills a missing one
     apart_from: tuple[str, ...]  # inputs, or "out", in whose folder that file must not be
@@ -162,13 +163,15 @@ def option(
     maximum: float | None = None,
     choices: tuple[str, ...] = (),
     cli_only: bool = False,
+    server_only: bool = False,
     secret: bool = False,
     make: Callable[[], str] | None = None,
     apart_from: tuple[str, ...] = (),
 ) -> Any:
     """Declare a field of an options dataclass: `T`, `T | None` or `tuple[T, ...]`."""
     bounds = {"minimum": minimum, "maximum": maximum, "choices": choices}
-    handling = {"cli_only": cli_only, "secret": secret, "make": make, "apart_from": apart_from}
+    handling = {"secret": secret, "make": make, "apart_from": apart_from}
+    handling |= {"cli_only": cli_only, "server_only": server_only}
     return field(default=default, metadata={"label": label, "help": help, **handling, **bounds})
 
 

@@ -11,7 +11,7 @@ from processing.anonymize.placed import Placed
 from processing.faces.flow import flowed
 from processing.faces.pose import Pose
 from processing.media.frame import Frame
-from processing.media.miniature import halved
+from processing.media.miniature import Pyramid, halved
 
 HOLD_S = (0.3, 4.0)  # a lost face stays covered for half as long as it was seen, within these
 STILL_THERE = 0.4  # a correlation with the last sighting; below, the flow has slid off the face
@@ -33,7 +33,7 @@ class Track:
     habits: Habits = field(default_factory=Habits)
 
 
-class Moment:
+class Moment(Pyramid):
     """A frame's brightness, which is all that following needs, and the faces in it."""
 
     def __init__(self, frame: Frame) -> None:
@@ -42,7 +42,7 @@ class Moment:
         luma, self._shrink = frame.planes[0], 1
         while max(luma.shape) > _LONGEST_PX:
             luma, self._shrink = halved(luma), 2 * self._shrink
-        self._levels = [luma]
+        super().__init__(luma)
         self.thumbnail = self.level(max(round(math.log2(max(luma.shape) / 100)), 0))
 
     def compact(self) -> None:
@@ -50,11 +50,6 @@ class Moment:
         if max(self._levels[0].shape) > _LONGEST_PX // 2:
             self.level(1)
             self._levels, self._shrink = self._levels[1:], 2 * self._shrink
-
-    def level(self, halvings: int) -> np.ndarray:
-        while len(self._levels) <= halvings:
-            self._levels.append(halved(self._levels[-1]))
-        return self._levels[halvings]
 
     def patch(self, pose: Pose) -> np.ndarray:
         return pose.scaled(1 / self._shrink).enlarged_patch(self)

@@ -10,7 +10,7 @@ from processing.cloak import canvas
 from processing.faces.alignment import AlignedFace
 from processing.faces.detection import Face
 from processing.media.photo import Photo, rgb_of
-from processing.media.photo_encoding import Encoding, encodings
+from processing.media.photo_encoding import PhotoEncoding, encodings
 
 BLOCK_PX = 16  # a patch that starts on JPEG's grid is compressed as it is within the photo
 TRIALS = 5
@@ -48,7 +48,11 @@ def squared_error(before: np.ndarray, after: np.ndarray) -> float:
 
 
 def _paint_face(
-    image: Image.Image, face: AlignedFace, change: np.ndarray, encoding: Encoding, psnr_db: float
+    image: Image.Image,
+    face: AlignedFace,
+    change: np.ndarray,
+    encoding: PhotoEncoding,
+    psnr_db: float,
 ) -> None:
     matrix = face.pose.matrix(canvas.FRAMING, canvas.SIDE_PX)
     box = bounds_of(face.box, image.size)

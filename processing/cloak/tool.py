@@ -70,7 +70,8 @@ class CloakOptions:
     previews: bool = option(
         False,
         label="Keep pictures to compare",
-        help="On a server, keep private before, after and difference pictures for the job's page.",
+        help="Keep private before, after and difference pictures for the job's page.",
+        server_only=True,
     )
 
     def __post_init__(self) -> None:

@@ -45,7 +45,7 @@ FRAMINGS = {
 
 
 @dataclass(frozen=True)
-class Pose:
+class Placement:
     """Where the face frame lies in a picture: its point p is at pixel `origin + unit * p`."""
 
     origin: complex
@@ -61,7 +61,7 @@ class Pose:
 @dataclass(frozen=True)
 class AlignedFace:
     box: Face
-    pose: Pose
+    pose: Placement
     landmarks: tuple[complex, ...]  # in the face frame, in the order of TEMPLATE
 
 
@@ -76,7 +76,7 @@ def align(rgb: np.ndarray, face: Face) -> AlignedFace:
     From a box that sits low, dlib takes nostrils or a mouth for the eyes. So it starts from several
     boxes, and the median is taken of the answers whose eyes could belong in the detector's box.
     """
-    rough = Pose(complex(face.x, face.y), complex(face.size * np.exp(1j * face.angle)))
+    rough = Placement(complex(face.x, face.y), complex(face.size * np.exp(1j * face.angle)))
     around = Framing(0j, 2.0)
     upright = crop(rgb, rough, around, _SEARCH_PX)
     found = (landmark_model()(upright, box).parts() for box in _STARTS)
@@ -87,10 +87,10 @@ def align(rgb: np.ndarray, face: Face) -> AlignedFace:
     points = x + 1j * y
     (unit, origin), *_ = np.linalg.lstsq(np.column_stack([TEMPLATE, np.ones(5)]), points)
     landmarks = tuple(complex(point) for point in (points - origin) / unit)
-    return AlignedFace(face, Pose(complex(origin), complex(unit)), landmarks)
+    return AlignedFace(face, Placement(complex(origin), complex(unit)), landmarks)
 
 
-def crop(rgb: np.ndarray, pose: Pose, framing: Framing, side_px: int) -> np.ndarray:
+def crop(rgb: np.ndarray, pose: Placement, framing: Framing, side_px: int) -> np.ndarray:
     """Cut out a square, upright. A large face is averaged down, so that it does not alias."""
     fine_px = side_px * max(round(abs(pose.unit) * framing.side / side_px), 1)
     fine = cv2.warpAffine(

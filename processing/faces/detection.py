@@ -1,6 +1,6 @@
 """Finds faces in one picture. Pictures are upright RGB, 0 to 255, and positions are in pixels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -61,12 +61,17 @@ def turned_faces(rgb: np.ndarray, quarter_turns: int) -> list[Face]:
     """Find faces that are upright once the picture is turned anticlockwise so many times."""
     turned = np.ascontiguousarray(np.rot90(rgb, quarter_turns))
     angle = quarter_turns * np.pi / 2
-    centre, turned_centre = (complex(*picture.shape[1::-1]) / 2 for picture in (rgb, turned))
     faces = []
     for face in distinct([*near_faces(turned), *far_faces(turned)]):
-        place = (complex(face.x, face.y) - turned_centre) * np.exp(1j * angle) + centre
+        place = turned_back(complex(face.x, face.y), rgb.shape[1::-1], quarter_turns)
         faces.append(Face(place.real, place.imag, face.size, face.angle + angle, face.score))
     return faces
+
+
+def turned_back(point: complex, size: Sequence[int], quarter_turns: int) -> complex:
+    """Undo anticlockwise turns of a picture whose width and height were `size`."""
+    turned = size[:: -1 if quarter_turns % 2 else 1]
+    return (point - complex(*turned) / 2) * 1j**quarter_turns + complex(*size) / 2
 
 
 def distinct(faces: Iterable[Face]) -> list[Face]:

@@ -4,14 +4,13 @@ import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import cv2
 import numpy as np
 
-from processing.faces.detection import Face
+from processing.faces.detection import Face, turned_back
 from processing.media.frame import Frame
-from processing.media.miniature import Miniature, halved
+from processing.media.miniature import Miniature, Pyramid, halved
 
 # A patch reaches the ears, the top of a bald head and the collar.
 PATCH_WIDTH, PATCH_HEIGHT = 40, 56
@@ -22,10 +21,6 @@ _DOWN, _ACROSS = np.mgrid[:PATCH_HEIGHT, :PATCH_WIDTH].astype(np.float32) + np.f
 ACROSS, DOWN = (_ACROSS - FACE_CENTRE.real) / FACE_PX, (_DOWN - FACE_CENTRE.imag) / FACE_PX
 FACE_RADIUS = np.hypot(ACROSS / 0.45, (DOWN + 0.1) / 0.62)  # 1 on the outline, forehead included
 _CORNERS = np.array([[-1, -1, PATCH_WIDTH, PATCH_WIDTH], [-1, PATCH_HEIGHT] * 2, [1] * 4], float)
-
-
-class Pyramid(Protocol):
-    def level(self, halvings: int) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -52,10 +47,7 @@ class Pose:
         return Pose(self.centre * factor, self.axis * factor)
 
     def turned_back(self, size: Sequence[int], quarter_turns: int) -> "Pose":
-        """Undo anticlockwise turns of a picture whose width and height were `size`."""
-        turned, turn = size[:: -1 if quarter_turns % 2 else 1], 1j**quarter_turns
-        centre = (self.centre - complex(*turned) / 2) * turn + complex(*size) / 2
-        return Pose(centre, self.axis * turn)
+        return Pose(turned_back(self.centre, size, quarter_turns), self.axis * 1j**quarter_turns)
 
     def as_stored(self, frame: Frame) -> "Pose":
         """Turn a pose in the upright frame into one in its planes."""

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import torch
 
-from processing.faces.alignment import FRAMINGS, Framing, Pose, crop
+from processing.faces.alignment import FRAMINGS, Framing, Placement, crop
 from processing.models import cards, dlib_resnet
 from processing.models.device import device
 
@@ -26,11 +26,11 @@ class Recogniser(ABC):
     strict_threshold: float  # for 0.1% false accepts
     kept_back: bool  # no cloak is optimised against it, so its check is independent
 
-    def crops(self, rgb: np.ndarray, poses: Sequence[Pose]) -> np.ndarray:
+    def crops(self, rgb: np.ndarray, poses: Sequence[Placement]) -> np.ndarray:
         stacked = np.stack([crop(rgb, pose, self.framing, self.side_px) for pose in poses])
         return np.ascontiguousarray(stacked.transpose(0, 3, 1, 2), np.float32)
 
-    def embed(self, rgb: np.ndarray, poses: Sequence[Pose]) -> np.ndarray:
+    def embed(self, rgb: np.ndarray, poses: Sequence[Placement]) -> np.ndarray:
         vectors = self.describe(self.crops(rgb, poses))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 

@@ -1,5 +1,6 @@
 """A local camera in, and a virtual camera out. Both use upright BT.601 frames in video levels."""
 
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -78,7 +79,7 @@ class VirtualCamera:
         except ImportError:
             raise UserError(
                 "A virtual camera needs pyvirtualcam, which is GPL and so is not installed by "
-                "default. In AISafe's folder, run: .venv/bin/pip install -e '.[camera]'"
+                f"default. Run: {sys.executable} -m pip install pyvirtualcam"
             ) from None
         self._library, self._device = pyvirtualcam, device
         self._camera: Any = None

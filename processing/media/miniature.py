@@ -17,7 +17,19 @@ _MADE_AHEAD = 8  # miniatures: enough to last through a search for faces
 cv2.setNumThreads(1)
 
 
-class Miniature:
+class Pyramid:
+    """A picture at its own size and at each half of that, made as they are asked for."""
+
+    def __init__(self, picture: np.ndarray) -> None:
+        self._levels = [picture]
+
+    def level(self, halvings: int) -> np.ndarray:
+        while len(self._levels) <= halvings:
+            self._levels.append(halved(self._levels[-1]))
+        return self._levels[halvings]
+
+
+class Miniature(Pyramid):
     """An upright RGB copy in floats, 0 to 255. Rounding would eat a pulse, which is under 1."""
 
     def __init__(self, frame: Frame) -> None:
@@ -32,13 +44,8 @@ class Miniature:
             planes = [halved(plane) for plane in planes]
         rgb = cv2.transform(cv2.merge(planes), frame.yuv_to_rgb)
         self.rgb = np.ascontiguousarray(np.rot90(rgb, frame.quarter_turns))
-        self._pyramid = [self.rgb]
+        super().__init__(self.rgb)
         self.cuts: dict[Hashable, np.ndarray] = {}  # parts that were cut out of it, by their place
-
-    def level(self, halvings: int) -> np.ndarray:
-        while len(self._pyramid) <= halvings:
-            self._pyramid.append(halved(self._pyramid[-1]))
-        return self._pyramid[halvings]
 
     @cached_property
     def rgb8(self) -> np.ndarray:

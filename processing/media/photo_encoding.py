@@ -22,7 +22,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class Encoding:
+class PhotoEncoding:
     format: str
     settings: dict[str, Any]
     max_bytes: float = float("inf")
@@ -39,19 +39,19 @@ class Encoding:
         return Image.open(io.BytesIO(self.encode(image)))
 
 
-def encodings(photo: Photo) -> list[Encoding]:
+def encodings(photo: Photo) -> list[PhotoEncoding]:
     """Ways to save the photo, the most faithful first. Use the first that fits its `max_bytes`."""
     settings = _SETTINGS[photo.format] | photo.settings
     if photo.format != "JPEG":
-        return [Encoding(photo.format, settings)]
+        return [PhotoEncoding(photo.format, settings)]
     steps, max_bytes = np.array(settings["qtables"]), JPEG_GROWTH * photo.size_bytes
     tables = (np.ceil(steps * k).clip(steps.clip(1, FINE_STEP), 255) for k in JPEG_STEP_FACTORS)
     return [
-        Encoding("JPEG", settings | {"qtables": table.astype(int).tolist()}, max_bytes)
+        PhotoEncoding("JPEG", settings | {"qtables": table.astype(int).tolist()}, max_bytes)
         for table in tables
     ]
 
 
 def after_jpeg(rgb: np.ndarray, quality: int) -> np.ndarray:
     """Return the pixels that a site would keep on saving at this quality."""
-    return np.asarray(Encoding("JPEG", {"quality": quality}).round_trip(Image.fromarray(rgb)))
+    return np.asarray(PhotoEncoding("JPEG", {"quality": quality}).round_trip(Image.fromarray(rgb)))

@@ -110,4 +110,4 @@ def test_bad_input_is_one_line_and_sends_nothing(camera, sent, arguments, cause)
 
 def test_without_the_extra_it_says_how_to_get_it(camera, video, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyvirtualcam", None)
-    assert ".[camera]" in camera("--source", video)[1]["error"]
+    assert "pip install pyvirtualcam" in camera("--source", video)[1]["error"]

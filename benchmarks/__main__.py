@@ -33,7 +33,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("shared", type=Path, metavar="SHARED")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"all of: {', '.join(PARTS)}")
-    parser.add_argument("--rounds", type=int, default=3, help="a third as many for long runs")
+    parser.add_argument("--rounds", type=int, default=2, help="a third as many for long runs")
     parser.add_argument("--inputs", type=Path, help="a folder that keeps the generated inputs")
     parser.add_argument("--deface", metavar="PROGRAM", help="also time this deface")
     parser.add_argument("--only", metavar="TEXT", default="", help="only inputs named so: 1080p")

@@ -25,6 +25,10 @@ class Case:
     served: dict[str, Any] = field(default_factory=dict)  # options that only its form adds
     form: dict[str, str] = field(default_factory=dict)  # its form's own radio buttons
 
+    @property
+    def title(self) -> str:
+        return f"`{self.tool.replace('-', ' ')}`"
+
     def command(self, files: list[Path], scratch: Path) -> Command:
         tool, flags = TOOLS[self.tool], list[str | Path]()
         for name, value in self.options.items():
@@ -54,13 +58,14 @@ def _peer(name: str) -> Callable[[Path, Path], Command]:
     return lambda file, _: [sys.executable, Path(__file__).with_name("peers.py"), name, file]
 
 
-def _counted(noun: str, make: Callable[[Inputs, int], Any], *counts: int) -> dict[str, Files]:
+def _counted(noun: str, make: Callable[[Inputs, int], Path], *counts: int) -> dict[str, Files]:
     def files(count: int) -> Files:
-        return lambda inputs: made if isinstance(made := make(inputs, count), list) else [made]
+        return lambda inputs: [make(inputs, count)]
 
-    return {f"{count:,} {noun}{'s' * (count > 1)}": files(count) for count in counts}
+    return {f"{count:,} {noun}s": files(count) for count in counts}
 
 
+PHONE_PX = (3024, 4032)
 VIDEOS: dict[str, Files] = {
     "10 s of 480p": lambda inputs: [inputs.video("480p", 10)],
     "10 s of 720p": lambda inputs: [inputs.video("720p", 10)],
@@ -81,7 +86,11 @@ CASES = (
     Case("anonymize", VIDEOS, "Transcode", _transcode),
     Case(
         "cloak",
-        _counted("photo", Inputs.photos, 1, 2, 20),
+        {
+            "A photo of 0.3 megapixels": lambda inputs: inputs.photos(1, (480, 640)),
+            "A photo of 12 megapixels": lambda inputs: inputs.photos(1, PHONE_PX),
+            "Ten such photos": lambda inputs: inputs.photos(10, PHONE_PX),
+        },
         options={"keep_unprotected": True},
         served={"previews": True},
     ),

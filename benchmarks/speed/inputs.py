@@ -6,6 +6,7 @@ Videos get no noise: it would slow the plain transcode most, and so flatter ever
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -22,7 +23,6 @@ LAP_S = 10  # a longer video plays this much back and forth
 SHAPES = {"480p": (480, 854), "720p": (720, 1280), "1080p": (1080, 1920), "4K": (2160, 3840)}
 SELFIE, STANDING = "talking-66bpm.mp4", "hands-hevc.mp4"  # filmed at 720p, and at 1080p
 CALLERS = (SELFIE, "expressions.mp4", "dim-54bpm.mp4", "filtered.mp4", "still-53bpm.mp4")
-PHOTO_PX = (3024, 4032)
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ class Inputs:
         cut = ["-i", video, "-frames:v", str(frames), "-c", "copy"]
         return self._kept(f"{video.stem}-{frames}.mp4", lambda path: cost_of(*FFMPEG, *cut, path))
 
-    def photos(self, count: int) -> list[Path]:
-        """Mirrored portraits of 12 megapixels with a sensor's grain, three of each person."""
+    def photos(self, count: int, size: tuple[int, int]) -> list[Path]:
+        """Mirrored portraits with a sensor's grain, three of each person."""
         found = sorted(self.samples.glob("photos/person-*/[123].jpg"), reverse=True)[:count]
         return [
-            self._kept(f"photo-{number}.jpg", lambda path, face=face: _enlarge(face, path))
-            for number, face in enumerate(found)
+            self._kept(f"photo-{size[0]}-{number}.jpg", partial(_enlarge, portrait, size))
+            for number, portrait in enumerate(found)
         ]
 
     def applicants(self, rows: int) -> Path:
@@ -96,7 +96,7 @@ class Inputs:
         cost_of(*FFMPEG, *sources, *graph, "-an", *X264, "-bf", "0", "-pix_fmt", "yuv420p", path)
 
 
-def _enlarge(portrait: Path, path: Path) -> None:
-    large = ImageOps.fit(ImageOps.mirror(Image.open(portrait)), PHOTO_PX)
-    grain = 3 * np.random.default_rng().standard_normal((*PHOTO_PX[::-1], 3), np.float32)
+def _enlarge(portrait: Path, size: tuple[int, int], path: Path) -> None:
+    large = ImageOps.fit(ImageOps.mirror(Image.open(portrait)), size)
+    grain = 3 * np.random.default_rng().standard_normal((*size[::-1], 3), np.float32)
     Image.fromarray((large + grain).clip(0, 255).astype(np.uint8)).save(path, quality=92)

@@ -38,7 +38,7 @@ def start(run: Run) -> None:
 
 def through_every_interface(case: Case, run: Run) -> None:
     table(
-        f"`{case.tool.replace('-', ' ')}`",
+        case.title,
         *("Input", *([case.peer_name] if case.peer else []), "CLI", "Warm process"),
         *("API", "Added (0.5 s)", "Page", "Added (0.5 s)", "Upload: API, page"),
     )
@@ -65,7 +65,7 @@ def through_every_interface(case: Case, run: Run) -> None:
                 row(name, *_cells(run, case, name, measured[name]))
     if {usual, large} <= measured.keys():
         row("Ten times the input", *_growth(run, case, measured[usual], measured[large]))
-    print(f"\nA new server's first job, on {small}: {seconds(first.wall_s)}.", flush=True)
+    print(f"\nA new server's first job, on {small.lower()}: {seconds(first.wall_s)}.", flush=True)
     if case.tool == "anonymize" and run.deface and small in measured:
         (clip,) = case.inputs[small](run.inputs)
         peer = cost_of(*video.deface(run.deface, clip, run.scratch / "defaced.mp4"))
@@ -73,7 +73,7 @@ def through_every_interface(case: Case, run: Run) -> None:
 
 
 def _cells(run: Run, case: Case, name: str, costs: Costs) -> list[str]:
-    what, warm = f"`{case.tool.replace('-', ' ')}` on {name}", costs.get("warm")
+    what, warm = f"{case.title} on {name.lower()}", costs.get("warm")
     cells = [time_and_memory(costs["CLI"])]
     if peer := costs.get("peer"):
         ratio = costs["CLI"].wall_s / peer.wall_s
@@ -100,7 +100,7 @@ def _growth(run: Run, case: Case, usual: Costs, large: Costs) -> list[str]:
         shown = f"{memory:.2f}×"
         if way == "peer":
             return f"{time:.1f}×, {shown}"
-        what = f"`{case.tool.replace('-', ' ')}` on ten times the input, through the {way}"
+        what = f"{case.title} on ten times the input, through the {way}"
         if case.inputs is VIDEOS:
             shown = run.targets.at_most(TENFOLD_MEMORY, memory, "{:.2f}×", f"{what}, memory")
         return f"{run.targets.at_most(TENFOLD_TIME, time, '{:.1f}×', f'{what}, time')}, {shown}"

@@ -6,10 +6,12 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from processing.errors import BadInput
+from processing.media import collection
 from processing.tools import CHECKPOINT, Result, Tool
 
 
@@ -36,6 +38,9 @@ class Destination:
                 raise BadInput(f"{out} must end in {' or '.join(output.suffixes)}.")
             if not output.folder:
                 self._check_not_read(out)
+                for suffix, name in output.asides:
+                    if suffix == out.suffix.lower():
+                        self._check_free(_beside(out, name))
             for path in [out / name for name in output.names] if output.folder else [out]:
                 self._check_free(path)
             beside = next(path for path in (out, *out.absolute().parents) if path.is_dir())
@@ -59,7 +64,7 @@ class Destination:
             made.sort(key=lambda path: path.suffix != out.suffix.lower())
             moves = dict.fromkeys(made[:1], out)
             asides = (file.path for file in result.files if file.aside)
-            moves |= {path: out.with_name(f"{out.stem}-{path.name}") for path in asides}
+            moves |= {path: _beside(out, path.name) for path in asides}
         for target in moves.values():
             self._check_free(target)
         for path, target in moves.items():
@@ -69,9 +74,13 @@ class Destination:
 
     def _check_not_read(self, path: Path) -> None:
         """A file in a folder that was given is an input too."""
-        read = (original.resolve() for original in self.originals if original.is_dir())
-        if path.exists() and any(path.resolve().is_relative_to(place) for place in read):
+        if path.exists() and path.resolve() in self._in_given_folders:
             raise _is_an_input(path)
+
+    @cached_property
+    def _in_given_folders(self) -> set[Path]:
+        folders = filter(Path.is_dir, self.originals)
+        return {file.resolve() for folder in folders for file in collection.files_in(folder)}
 
     def _check_free(self, path: Path) -> None:
         if not path.exists():
@@ -80,6 +89,10 @@ class Destination:
             raise _is_an_input(path)
         if not self.overwrite:
             raise BadInput(f"{path} exists already. Choose another name, or pass --overwrite.")
+
+
+def _beside(out: Path, name: str) -> Path:
+    return out.with_name(f"{out.stem}-{name}")
 
 
 def _is_an_input(path: Path) -> BadInput:

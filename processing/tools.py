@@ -75,6 +75,7 @@ class Output:
     suffixes: tuple[str, ...] = ()  # when given, the file must end in one, and it picks the result
     format_option: str | None = None  # the CLI sets this option to that suffix, or to "none"
     names: tuple[str, ...] = ()  # of a folder's files, so that a clash is refused before a long run
+    asides: tuple[tuple[str, str], ...] = ()  # likewise: a file's suffix, and the name of its aside
 
 
 @dataclass(frozen=True)

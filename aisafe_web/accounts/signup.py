@@ -20,9 +20,15 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1", "::ffff:127.0.0.1")
 
 
 def is_open(request: HttpRequest) -> bool:
-    ends = (urlsplit(settings.PUBLIC_URL).hostname, request.META.get("REMOTE_ADDR"))
-    first = all(end in LOOPBACK for end in ends) and not User.objects.exists()
+    first = _is_local(request) and not User.objects.exists()
     return settings.OPEN_SIGNUP or first or Invitation.valid(_code(request)).exists()
+
+
+def _is_local(request: HttpRequest) -> bool:
+    """A proxy on this machine connects from loopback too, but names another host or a client."""
+    hosts = (urlsplit(url).hostname for url in (settings.PUBLIC_URL, f"//{request.get_host()}"))
+    relayed = any(name in request.headers for name in ("Forwarded", "X-Forwarded-For", "X-Real-IP"))
+    return not relayed and all(end in LOOPBACK for end in (*hosts, request.META.get("REMOTE_ADDR")))
 
 
 def _code(request: HttpRequest) -> str:

@@ -81,6 +81,8 @@ def _queue(job: Job, tool: Tool[Any], values: Mapping[str, Any], uploads: Upload
 def _check_input(item: Input, uploads: Sequence[Upload]) -> None:
     if len(uploads) > 1 and not item.many:
         raise BadInput(f"{item.label} takes one file, not {len(uploads)}.")
+    if len({upload.pk for upload in uploads}) < len(uploads):
+        raise BadInput(f"{item.label} lists one upload twice.")
     for upload in uploads:
         if upload.size_bytes > item.max_bytes:
             raise quota.TooLarge(f"{upload.name} {too_large(item)}")

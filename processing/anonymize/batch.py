@@ -8,7 +8,7 @@ from pathlib import Path
 from processing.anonymize import tables
 from processing.anonymize.outcome import describe_options, result_of
 from processing.anonymize.recordings import FEWEST_FRAMES, Frames, frames_in
-from processing.anonymize.tool import USUAL_FPS, Options
+from processing.anonymize.tool import NAMES, USUAL_FPS, Options
 from processing.anonymize.video import anonymize_video
 from processing.csv_files import as_csv
 from processing.errors import BadFile, BadInput
@@ -79,7 +79,7 @@ def _many(
     rows, names = [each["check"] for each in briefs], [each["name"] for each in briefs]
     with zipfile.ZipFile(folder / ZIP_NAME, "a") as archive:
         archive.writestr(zipfile.ZipInfo(tables.CHECKS), as_csv(rows))
-    (folder / tables.NAMES).write_text(as_csv(names), "utf-8-sig", newline="")
-    files = (ResultFile(folder / ZIP_NAME), ResultFile(folder / tables.NAMES, True, aside=True))
+    (folder / NAMES).write_text(as_csv(names), "utf-8-sig", newline="")
+    files = (ResultFile(folder / ZIP_NAME), ResultFile(folder / NAMES, True, aside=True))
     private = {"names": {name["file"]: name for name in names}}
     return video_batch.result_of(report | {"videos": rows}, files, private)

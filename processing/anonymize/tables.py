@@ -4,7 +4,7 @@ from processing.anonymize.recordings import Frames
 from processing.media.video_batch import Recording
 from processing.tools import Report, Result
 
-CHECKS, NAMES = "checks.csv", "names.csv"
+CHECKS = "checks.csv"
 
 
 def check_row(file: str, result: Result) -> Report:

@@ -16,6 +16,7 @@ STILL_IDENTIFIES = {
     "total": "The way they move their head, blink and speak, and how many people there are.",
 }
 USUAL_FPS = 30
+NAMES = "names.csv"  # beside a ZIP: what each of its videos was called
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,10 @@ ANONYMIZE = Tool(
     inputs=(VIDEO,),
     options_class=Options,
     output=Output(
-        "The video, or a ZIP of them.", suffixes=(".mp4", ".zip"), format_option="format"
+        "The video, or a ZIP of them.",
+        suffixes=(".mp4", ".zip"),
+        format_option="format",
+        asides=((".zip", NAMES),),
     ),
     run=_run,
     examples=(

@@ -16,7 +16,7 @@ from processing import limits
 from processing.errors import BadFile
 from processing.tools import Source
 
-CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}  # what file managers add, besides dot files
+CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "lost+found", "system volume information"}
 # What zipfile raises for damage, which can also garble a name or put a member before the start.
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 _PIECE = 2**20
@@ -52,7 +52,7 @@ def is_collection(source: Source) -> bool:
 @contextmanager
 def opened(source: Source) -> Iterator[Collection]:
     if source.path.is_dir():
-        files = _files_in(source.path, frozenset())
+        files = files_in(source.path)
         yield _tidied([Member.of_file(path, path.relative_to(source.path)) for path in files])
         return
     with ExitStack() as stack:
@@ -63,13 +63,14 @@ def opened(source: Source) -> Iterator[Collection]:
         yield _tidied(_in_archive(archive, source.name))
 
 
-def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+def files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Unlike `rglob`, this enters a linked folder, as many a data set has."""
-    if (real := folder.resolve()) in above or not os.access(folder, os.R_OK | os.X_OK):
+    is_clutter = bool(above) and _is_clutter(folder.name)
+    if (real := folder.resolve()) in above or (is_clutter and not os.access(folder, os.R_OK)):
         return
     for path in folder.iterdir():
         if path.is_dir():
-            yield from _files_in(path, above | {real})
+            yield from files_in(path, above | {real})
         elif path.is_file():
             yield path
 
@@ -138,11 +139,12 @@ def _in_archive(archive: zipfile.ZipFile, name: str) -> list[Member]:
     return members
 
 
+def _is_clutter(name: str) -> bool:
+    """Whether a system or a file manager added this, and not the user."""
+    return name.startswith(".") or name.lower() in CLUTTER
+
+
 def _tidied(members: list[Member]) -> Collection:
-    kept = [
-        member
-        for member in members
-        if not any(part[0] == "." or part.lower() in CLUTTER for part in member.path.parts)
-    ]
+    kept = [member for member in members if not any(map(_is_clutter, member.path.parts))]
     kept.sort(key=lambda member: re.sub(r"\d+", lambda n: n[0].zfill(24), str(member.path)))
     return Collection(kept, len(members) - len(kept))

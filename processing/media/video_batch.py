@@ -1,8 +1,11 @@
 """Many videos with one setting give one ZIP. A video that fails stops no other."""
 
+import errno
+import os
 import shutil
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,6 +17,7 @@ from processing.errors import BadFile, BadInput
 from processing.media import collection
 from processing.media.collection import UNREADABLE, Member
 from processing.media.formats import VIDEO_SUFFIXES
+from processing.media.naming import Names
 from processing.tools import Progress, Report, Result, ResultFile, Source, Verdict
 from processing.verdicts import tally, worst
 
@@ -35,6 +39,8 @@ class Video:
 
     def source(self, scratch: Path) -> Source:
         if self.member.on_disk:
+            if not os.access(self.member.on_disk, os.R_OK):
+                raise BadFile(f"You may not read {self.name}. Check its permissions.")
             return Source(self.member.on_disk, self.name)
         if self.member.size_bytes > limits.VIDEO_BYTES:
             limit = f"{limits.VIDEO_BYTES / limits.GIB:g} GiB (AISAFE_MAX_VIDEO_BYTES)"
@@ -47,7 +53,7 @@ class Video:
 
 @dataclass(frozen=True)
 class _Refused:
-    """A ZIP that cannot be opened. It fails in its turn, as an unreadable video does."""
+    """A folder or a ZIP that gives nothing. It fails in its turn, as an unreadable video does."""
 
     name: str
     error: BadFile
@@ -66,7 +72,9 @@ class Found:
 def unpacking(name: str) -> Iterator[None]:
     try:
         yield
-    except UNREADABLE:
+    except UNREADABLE as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
         raise BadFile(f"{name} is damaged in the ZIP. Pack it again.") from None
 
 
@@ -79,7 +87,7 @@ def gathered(sources: Sequence[Source]) -> Iterator[Found]:
     """A file given by itself is taken for a video. In a folder or a ZIP, its name must say so."""
     found = Found()
     with ExitStack() as stack:
-        for source in sources:
+        for source in _named_apart(sources):
             if not collection.is_collection(source):
                 found.videos.append(Video(source.name, Member.of_file(source.path, Path())))
                 continue
@@ -88,13 +96,30 @@ def gathered(sources: Sequence[Source]) -> Iterator[Found]:
             except BadFile as error:
                 found.videos.append(_Refused(source.name, error))
                 continue
+            if not members and len(sources) > 1:
+                found.videos.append(_Refused(source.name, BadFile(f"{source.name} is empty.")))
             prefix = PurePosixPath(source.name if len(sources) > 1 else "")
             for member in (replace(each, path=prefix / each.path) for each in members):
-                if member.path.suffix.lower() in VIDEO_SUFFIXES:
-                    found.videos.append(Video(str(member.path), member))
+                name, suffix = str(member.path), member.path.suffix.lower()
+                if suffix in VIDEO_SUFFIXES:
+                    found.videos.append(Video(name, member))
+                elif suffix == ".zip":
+                    nested = BadFile(
+                        f"{name} is a ZIP inside another input. Give it by itself."
+                    )
+                    found.videos.append(_Refused(name, nested))
                 else:
                     found.others.append(member)
         yield found
+
+
+def _named_apart(sources: Sequence[Source]) -> Iterator[Source]:
+    """Namesakes go by the paths that were typed, or where there are none, by their order."""
+    counts, names = Counter(source.name for source in sources), Names()
+    for source in sources:
+        typed = counts[source.name] > 1 and source.path.name == source.name
+        stem, suffix = os.path.splitext(source.path.as_posix() if typed else source.name)  # noqa: PTH122
+        yield replace(source, name=names.take(stem, suffix))
 
 
 def edit_only(

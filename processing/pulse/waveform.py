@@ -61,7 +61,9 @@ class WaveformFilter:
             lags = steps[1:]
             row = self._covariance[abs(np.arange(1 - len(lags), len(lags)))]
             matrix = sliding_window_view(row, len(lags))[::-1].copy()
-            _, taps = cv2.solve(matrix, self._wanted[-lags], flags=cv2.DECOMP_CHOLESKY)
+            solved, taps = cv2.solve(matrix, self._wanted[-lags], flags=cv2.DECOMP_CHOLESKY)
+            if not solved:
+                raise ArithmeticError("The pulse's filter has no solution.")
             self._span, self._taps = (before, after), taps[:, :2] + 1j * taps[:, 2:]
         return np.diff(np.interp(time_s + steps / RATE_HZ, times_s, levels)) @ self._taps
 

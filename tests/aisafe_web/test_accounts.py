@@ -16,7 +16,8 @@ PASSWORD = "correct horse battery"
 
 
 def sign_up(username, url="/accounts/signup/", password=PASSWORD):
-    Client().post(url, {"username": username, "password1": password, "password2": password})
+    form = {"username": username, "password1": password, "password2": password}
+    Client(SERVER_NAME="localhost").post(url, form)
     return User.objects.filter(username=username).exists()
 
 
@@ -38,16 +39,25 @@ def test_sign_up_closes_after_the_first_person(client):
     assert b"aisafe invite" in client.get("/accounts/signup/").content
 
 
-def test_the_first_visitor_is_sent_to_sign_up_and_keeps_their_destination(client):
+def test_the_first_visitor_is_sent_to_sign_up_and_keeps_their_destination():
+    client = Client(SERVER_NAME="localhost")
     (*_, (first, _)) = client.get("/jobs/", follow=True).redirect_chain
     assert first == "/accounts/signup/?next=%2Fjobs%2F"
     assert sign_up("first")
     assert client.get("/jobs/", follow=True).request["PATH_INFO"] == "/accounts/login/"
 
 
-def test_the_first_account_cannot_be_taken_from_another_machine():
+@pytest.mark.parametrize(
+    "afar",
+    [
+        {"REMOTE_ADDR": "192.0.2.7"},
+        {"HTTP_X_FORWARDED_FOR": "192.0.2.7"},
+        {"SERVER_NAME": "testserver"},
+    ],
+)
+def test_the_first_account_cannot_be_taken_from_another_machine_or_through_a_proxy(afar):
     form = {"username": "passer-by", "password1": PASSWORD, "password2": PASSWORD}
-    answer = Client(REMOTE_ADDR="192.0.2.7").post("/accounts/signup/", form)
+    answer = Client(**{"SERVER_NAME": "localhost"} | afar).post("/accounts/signup/", form)
     assert b"aisafe invite" in answer.content
     assert sign_up("first")
 

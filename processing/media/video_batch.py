@@ -104,9 +104,7 @@ def gathered(sources: Sequence[Source]) -> Iterator[Found]:
                 if suffix in VIDEO_SUFFIXES:
                     found.videos.append(Video(name, member))
                 elif suffix == ".zip":
-                    nested = BadFile(
-                        f"{name} is a ZIP inside another input. Give it by itself."
-                    )
+                    nested = BadFile(f"{name} is a ZIP inside another input. Give it by itself.")
                     found.videos.append(_Refused(name, nested))
                 else:
                     found.others.append(member)

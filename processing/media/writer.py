@@ -15,13 +15,13 @@ from processing.media.frame import Frame
 from processing.media.reader import VideoReader
 from processing.media.sound import Sound
 
-# Faces move smoothly, so a plainer search for motion saves a fifth of the encoder's time. The file
-# stays within 2% of the preset's size, and 0.1 dB of its PSNR.
+# Faces move smoothly, so a plainer search for motion saves a fifth of the encoder's time. It
+# costs up to 0.15 dB, which half a step below the usual crf of 18 more than repays.
 PLAIN_SEARCH = "me=dia:partitions=i8x8,i4x4:chroma-me=0:weightp=0"
-X264 = {"preset": "veryfast", "crf": "18", "x264-params": PLAIN_SEARCH}
+X264 = {"preset": "veryfast", "crf": "17.5", "x264-params": PLAIN_SEARCH}
 _X264_LOSSLESS = {"preset": "veryfast", "qp": "0"}
 # At its usual settings, x264 halves a still face's change of hue, and delays it by a frame.
-_X264_FAINT_COLOURS = X264 | {"x264-params": "chroma-qp-offset=-8:dct-decimate=0"}
+_X264_FAINT_COLOURS = X264 | {"crf": "18", "x264-params": "chroma-qp-offset=-8:dct-decimate=0"}
 _FINER = "-0.14"  # of x264's 51 steps of quantisation: about crf 11
 _BLOCK_PX = 32  # a finer region moves in steps of this, since each new place needs a new filter
 _MOST_WAITING = 8  # frames and sound packets: enough to feed the encoder through a search for faces

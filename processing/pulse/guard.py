@@ -23,7 +23,7 @@ from processing.pulse.traces import Recorder
 
 LOOK_AHEAD_S = 5.0  # enough to have learnt the pulse by the first frame
 FILE_BUDGET = Budget(
-    cancelling=0.6, total=0.54, least_shared=0.2, local=0.47, total_with_beat=0.79, least_beat=0.52
+    cancelling=0.6, total=0.54, least_shared=0.2, local=0.55, total_with_beat=0.79, least_beat=0.52
 )
 # Predicting leaves more of the pulse than looking ahead does, above all in the first seconds.
 LIVE_BUDGET = Budget(

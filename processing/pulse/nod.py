@@ -12,7 +12,7 @@ from processing.pulse.waveform import WaveformFilter
 # All lengths are in faces.
 _STILL, _MOVING = 0.0015, 0.0025  # RMS in the pulse's band; beyond, the head's own motion hides it
 _UNSEEN = 0.0007
-_GAIN = 1.3  # the encoder drops more of so fine a change than of a colour's
+_GAIN = 1.7  # the encoder drops much of so fine a change
 _DECOY = 0.00032
 _LARGEST = 0.0016
 _REFIT_S = 1.0

@@ -43,7 +43,8 @@ def cost_of(*command: str | Path) -> Cost:
         [sys.executable, "-I", "-S", "-c", _STOPWATCH, *command], capture_output=True, text=True
     )
     printed, _, last = done.stdout.rstrip().rpartition("\n")
-    if done.returncode or int(last.split()[0]) not in (0, EXIT_NOT_PROTECTED):
+    passing = (0,) if "--no-check" in command else (0, EXIT_NOT_PROTECTED)
+    if done.returncode or int(last.split()[0]) not in passing:
         raise SystemExit(f"{shlex.join(map(os.fspath, command))} failed:\n{done.stderr}")
     return Cost(*map(float, last.split()[1:]), printed=printed)
 

@@ -46,7 +46,7 @@ def through_every_interface(case: Case, run: Run) -> None:
     with server_bench.site(run.scaled_out) as (site, _), served.own_process() as pool:
         (api,) = server_bench.accounts(site, 1)
         files = case.inputs[small](run.inputs)
-        first, _ = (served.through_api(api, case, files) for _ in range(2))  # one for each worker
+        first = served.through_api(api, case, files)
         served.in_warm_process(pool, case, files)
         measured: dict[str, Costs] = {}
         with browser.logged_in(api) as page:

@@ -79,10 +79,10 @@ def sizes(run: Run) -> None:
                 paper_frames,
                 length_s,
             )
-            what = f"Pulse edit of {name}, beside"
+            what, found = f"Pulse edit of {name}, beside", len(json.loads(edit.printed)["faces"])
             row(
                 name,
-                len(json.loads(edit.printed)["faces"]),
+                run.targets.at_least(faces, found, "{:d}", f"Faces found in {name}"),
                 time_and_memory(plain),
                 time_and_memory(edit),
                 run.targets.at_most(

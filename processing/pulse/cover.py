@@ -8,6 +8,7 @@ import numpy as np
 
 RATES_BPM = np.arange(42, 200, 0.5)  # wider than a heart's range, so that its ends are covered too
 SHARED, LOCAL = 3, 6  # decoys seen on the whole area, and decoys that differ across it
+_LEAN, _LIKELIEST_BPM = 2.5, 160  # about one decoy in seven is under 110
 _DWELL_S = (8.0, 18.0)
 _GLIDE_S = 0.5
 _WANDER_BPM = 1.5
@@ -26,7 +27,9 @@ class Tones:
         # one would leave a flat spectrum, on which the smallest bump or dent would stand out.
         # It leans to fast rates, because a face's own motion already fills the slow ones.
         lumps = cv2.GaussianBlur(random.normal(size=(1, len(RATES_BPM))), (0, 0), 4)[0]
-        self._odds = np.exp(0.9 * lumps / lumps.std()) * RATES_BPM**1.5
+        self._odds = (
+            np.exp(0.9 * lumps / lumps.std()) * np.minimum(RATES_BPM, _LIKELIEST_BPM) ** _LEAN
+        )
         self._aims_bpm = np.full(count, np.inf)
         for tone in range(count):
             self._aim(tone)

@@ -48,7 +48,8 @@ def test_sign_up_upload_download_and_a_socket_all_pass_through(browser, tmp_path
         browser.new_context(base_url=url, ignore_https_errors=True) as context,
     ):
         context.set_default_timeout(60_000)
-        rig.sign_up(page := context.new_page(), server, "owner")
+        assert "aisafe invite" in context.request.get("/accounts/signup/").text()
+        rig.sign_up(page := context.new_page(), server, "owner", server.aisafe("invite")["url"])
         assert {cookie["secure"] for cookie in context.cookies()} == {True}
         assert page.evaluate(FIRST_NOTE) == "tick"
 

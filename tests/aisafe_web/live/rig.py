@@ -99,9 +99,9 @@ def chromium(
         yield browser
 
 
-def sign_up(page: Any, server: Server, username: str) -> None:
+def sign_up(page: Any, server: Server, username: str, url: str = "/accounts/signup/") -> None:
     shutil.rmtree(server.home / "cache", ignore_errors=True)  # forgets the limit on sign-ups
-    page.goto("/accounts/signup/")
+    page.goto(url)
     page.get_by_label("Username").fill(username)
     for label in ("Password", "Password (again)"):
         page.get_by_label(label, exact=True).fill("correct horse battery")

@@ -15,6 +15,7 @@ _BEAT_COLOUR = np.array([0.25, 1.0, 0.45])  # as shares of the skin's: a little 
 _COVER_OF_CANCELLED = 0.33  # beyond any pulse, as under a flickering lamp, the errors grow too
 _SPENT_FRAMES = 90
 _LEAST_GAIN, _FULL_GAIN = 0.92, 1.12
+_FAR_BUDGETS = 1.25
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ class Shield:
         self._frames += 1
         spending = float(np.mean((self._centre @ (relative * levels)) ** 2))
         self._spent += (spending - self._spent) / min(self._frames, _SPENT_FRAMES)
-        # The encoder drops about a tenth of an edit. That is made up for where there is room.
-        gain = min(max(budget.cancelling / (self._spent**0.5 + 1e-6), _LEAST_GAIN), _FULL_GAIN)
+        gain = _gain(self._spent**0.5 / budget.cancelling)
         relative *= gain
         spent = gain**2 * self._spent
         local = max(budget.local, min(spent**0.5, budget.cancelling))  # a strong pulse leaves more
@@ -75,6 +75,17 @@ class Shield:
 
     def _enlarged(self, cells: np.ndarray) -> np.ndarray:
         return cv2.resize(cells.reshape(*self._grid, 3), self.shape[::-1])
+
+
+def _gain(budgets: float) -> float:
+    """The encoder drops about a tenth of an edit. That is made up for where there is room.
+
+    It is also made up for far beyond the budget, as under a flickering lamp, where holding back
+    would leave the pulse and save nothing that shows.
+    """
+    within = 1 / max(budgets, 1e-6)
+    beyond = _LEAST_GAIN + 0.6 * (budgets - _FAR_BUDGETS)
+    return min(max(within, beyond, _LEAST_GAIN), _FULL_GAIN)
 
 
 def _left_of(spent: float, total: float, least: float) -> float:

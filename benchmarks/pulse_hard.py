@@ -138,12 +138,22 @@ def hands(bench: Bench, rounds: int) -> None:
             for at in range(0, len(means) - 10 * RATE + 1, 5 * RATE)
         ]
 
-    edits = []
-    for bpm in bench.random.uniform(70, 110, 2 * rounds):
+    edits, neighbour = defaultdict(list), bench.clip(CLIPS[0])
+    pair, back = bench.scratch / "pair.mp4", bench.scratch / "back.mp4"
+    for bpm, other_bpm in bench.random.uniform(70, 110, (2 * rounds, 2)):
         case = bench.implant(clip, steady(bpm), 20, where=where)
-        edits.append(leaks(case, read(case.video), read(bench.edit(case.video, no_check=True)[0])))
+        before = read(case.video)
+        edits["alone"].append(leaks(case, before, read(bench.edit(case.video, no_check=True)[0])))
+        other = bench.implant(neighbour, steady(other_bpm), 20).video
+        both = ["-i", case.video, "-i", other, "-filter_complex", "[0]pad=2*iw[a];[a]overlay=W-w"]
+        subprocess.run([*FFMPEG, *both, *LOSSLESS, pair], check=True)
+        edited, crop = bench.edit(pair, no_check=True)[0], f"crop={width}:{height}:0:0"
+        subprocess.run([*FFMPEG, "-i", edited, "-vf", crop, *LOSSLESS, back], check=True)
+        edits["beside a larger face"].append(leaks(case, before, read(back)))
         case.video.unlink()
-    print(f"hands and arms: leak {pooled(edits)}")
+        other.unlink()
+    for way, hits in edits.items():
+        print(f"hands and arms, {way}: leak {pooled(hits)}")
 
 
 def grid(bench: Bench, rounds: int) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from processing.faces import skin
 from processing.media.miniature import Miniature
 from processing.pulse.areas import REACH, BodyArea, FaceArea, pictures_of, widened
-from processing.pulse.sampling import Sampler
+from processing.pulse.sampling import CELL_PX, Sampler, grid_of
 
 _SIDE_PX = 128  # the longest side of the picture that is searched
 _EVERY_S = 0.06  # its masks are wide enough for a hand's motion in this time
@@ -18,6 +18,7 @@ _PEOPLE_EVERY_S = 0.5
 _MAX_TONES = 3
 _MOVED_LEVELS = 8  # a change between two looks that neither noise nor a pulse makes
 _MOVED_FOR_S = 10.0
+_NEARLY_NEAREST = 1.5  # times as far from a face as from the nearest: it may still be that one's
 _NEARBY = np.ones((5, 5), np.uint8)
 
 
@@ -81,6 +82,15 @@ class BodyFinder:
                 return widened(mask * np.maximum(self._people, 0.7))
         # What has skin's colour, is part of nobody and never moves is a wall.
         return widened(mask * np.maximum(self._people, 0.7 * self._moved))
+
+
+def cells_near(faces: Sequence[FaceArea], body: BodyArea) -> np.ndarray:
+    """Mark, by face and cell, the skin that may be that person's. Bodies are taller than wide."""
+    down, across = (np.indices(grid_of(body.exposed.shape)).reshape(2, -1) + 0.5) * CELL_PX
+    centres = np.array([face.pose.centre / body.shrink for face in faces])[:, None]
+    distances = np.hypot(across - centres.real, (down - centres.imag) / 2)
+    sure = np.array([bool(face.person) for face in faces], bool)[:, None]
+    return distances <= _NEARLY_NEAREST * distances.min(0, initial=np.inf, where=sure)
 
 
 def _spanning(tones: Sequence[np.ndarray]) -> Sequence[np.ndarray]:

@@ -14,12 +14,14 @@ from processing.media.miniature import Miniature
 from processing.media.painting import Nudge, Painter
 from processing.pulse.areas import FaceArea
 from processing.pulse.beats import Beat
+from processing.pulse.body import cells_near
 from processing.pulse.nod import Steadier
 from processing.pulse.observing import Observer, Scene
 from processing.pulse.regions import EXPECTED_CELLS, FACE_CELLS
 from processing.pulse.sampling import grid_of
 from processing.pulse.shield import Budget, Shield
 from processing.pulse.traces import Recorder
+from processing.pulse.waveform import NO_PULSE
 
 LOOK_AHEAD_S = 5.0  # enough to have learnt the pulse by the first frame
 FILE_BUDGET = Budget(
@@ -70,6 +72,30 @@ class _Head:
         return [Nudge(shift * abs(face.pose.axis) * scene.shrink, where, corner)]
 
 
+class _Body:
+    """Hands and arms are too restless to give their own pulse, so they follow the nearest faces."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        cells = np.ones(np.prod(grid_of(shape)), np.float32)
+        self.shield = Shield(shape, expected=0 * cells, centre=cells)
+        self._leaders: list[_Head] = []
+
+    def pulse(self, scene: Scene, pulses: Mapping[_Head, np.ndarray], doubt: float) -> np.ndarray:
+        """`pulses` are those of the scene's faces, in order."""
+        canceller = self.shield.canceller
+        if canceller.is_due():
+            near = zip(pulses, cells_near(scene.faces, scene.body), strict=True)
+            leads = {h: (lead, cells) for h, cells in near if (lead := h.shield.canceller.lead)}
+            self._leaders = list(leads)
+            if leads:
+                canceller.follow(list(leads.values()), doubt)
+            else:
+                canceller.fit(doubt)
+        if not self._leaders:
+            return canceller.pulse_at(scene.time_s)
+        return np.concatenate([pulses.get(head, NO_PULSE) for head in self._leaders])
+
+
 class PulseGuard:
     """A `VideoFilter`. Its `plan` may be replaced between frames."""
 
@@ -81,18 +107,17 @@ class PulseGuard:
         self._recorder = recorder
         self._observer = Observer()
         self._painter = Painter()
-        self._pending: deque[tuple[Scene, Shield, list[_Head]]] = deque()
+        self._pending: deque[tuple[Scene, _Body, list[_Head]]] = deque()
         self._faces: dict[int, _Head] = {}  # by track
-        self._body: Shield | None = None
+        self._body: _Body | None = None
 
     def observe(self, frame: Frame) -> None:
         scene = self._observer.scene(Miniature(frame))
         time_s, shape = scene.time_s, scene.body.exposed.shape
-        if self._body is None or self._body.shape != shape:
-            cells = np.ones(np.prod(grid_of(shape)), np.float32)
-            self._body = Shield(shape, expected=0 * cells, centre=cells)
+        if self._body is None or self._body.shield.shape != shape:
+            self._body = _Body(shape)
         if scene.body.sample:
-            self._body.canceller.add(time_s, scene.body.sample)
+            self._body.shield.canceller.add(time_s, scene.body.sample)
         self._faces = {n: h for n, h in self._faces.items() if time_s - h.seen_s < _FORGET_S}
         for face in scene.faces:
             if face.track not in self._faces:
@@ -102,28 +127,21 @@ class PulseGuard:
 
     def apply(self, frame: Frame) -> Frame:
         scene, body, heads = self._pending.popleft()
-        shields = [head.shield for head in heads]
         time_s, plan = scene.time_s, self.plan
         budget = self._budget.times(plan.strength)
         doubt = _THOROUGH_DOUBT if plan.thorough else 1 if self.look_ahead_s else _LIVE_DOUBT
-        for shield in shields:
-            if shield.canceller.is_due():
-                shield.canceller.fit(doubt=doubt)
-        pulses = [shield.canceller.pulse_at(time_s) for shield in shields]
-
-        # Hands and arms are too restless to give their own pulse, so they follow the largest face.
-        sizes = [abs(face.pose.axis) for face in scene.faces]
-        leader = int(np.argmax(sizes)) if sizes else None
-        lead = None if leader is None else shields[leader].canceller.lead
-        if body.canceller.is_due():
-            body.canceller.fit(lead, _BODY_DOUBT * doubt)
-        pulse = pulses[leader] if leader is not None and lead else body.canceller.pulse_at(time_s)
-        rest = body.change(scene.body, time_s, pulse, plan.beat, budget.times(_BODY_COVER)).picture
+        for head in heads:
+            if head.shield.canceller.is_due():
+                head.shield.canceller.fit(doubt)
+        pulses = {head: head.shield.canceller.pulse_at(time_s) for head in heads}
+        pulse = body.pulse(scene, pulses, _BODY_DOUBT * doubt)
+        cover = budget.times(_BODY_COVER)
+        rest = body.shield.change(scene.body, time_s, pulse, plan.beat, cover).picture
         picture = cv2.resize(rest, None, fx=scene.body.shrink, fy=scene.body.shrink)
         picture = picture[: scene.shape[0], : scene.shape[1]]
 
         covers, nudges = [], []
-        for face, head, pulse in zip(scene.faces, heads, pulses, strict=True):
+        for face, (head, pulse) in zip(scene.faces, pulses.items(), strict=True):
             change = head.shield.change(face, time_s, pulse, plan.beat_of(face.person), budget)
             face.pose.spread(change.picture, picture)
             covers.append(change.cover)

@@ -127,6 +127,22 @@ def test_everyone_in_a_call_is_cancelled_by_their_own_pulse(run, tmp_path, no_de
         assert share_left(video, result, bpm, cheeks) < 0.3
 
 
+@pytest.mark.parametrize("rates", [(66, 100), (80, 80)], ids=["two rates", "one rate"])
+def test_each_persons_hand_is_cancelled_by_their_own_pulse(run, tmp_path, no_decoys, rates):
+    def with_hand(face):
+        hand = cv2.resize(face[110:130, 92:108], (80, 100))  # a cheek's skin, and so its pulse
+        return np.vstack([face, np.pad(hand, ((110, 30), (80, 80), (0, 0)))])
+
+    people = [
+        map(with_hand, videos.pictures(bpm, seed=n, sway_px=0)) for n, bpm in enumerate(rates)
+    ]
+    video = videos.write(tmp_path / "two.mp4", map(np.hstack, zip(*people, strict=True)))
+    result = run(video, no_check=True)
+    for bpm, left in zip(rates, (0, 240), strict=True):
+        hand = np.s_[365:435, left + 95 : left + 145]
+        assert share_left(video, result, bpm, hand) < 0.4  # the encoder alone leaves 0.7
+
+
 def test_someone_who_comes_after_a_cut_and_a_change_of_size_is_cancelled(run, tmp_path, no_decoys):
     wall = videos.write(tmp_path / "wall.mp4", iter(np.full((30, 480, 480, 3), 200, np.uint8)))
     face = videos.write(tmp_path / "face.mp4", videos.pictures(72, 8, seed=1))

@@ -13,8 +13,8 @@ from rest_framework.views import APIView
 from aisafe_web import downloads
 from aisafe_web.api import schema, throttling
 from aisafe_web.api.orders import Order
-from aisafe_web.api.serializers import JobFilter, JobSerializer, JobSummarySerializer
-from aisafe_web.jobs import lifecycle, submission
+from aisafe_web.api.serializers import JobFilter, JobSerializer, JobSummarySerializer, JobWait
+from aisafe_web.jobs import lifecycle, submission, waiting
 from aisafe_web.jobs.models import Job, Kind
 from aisafe_web.ownership import owned_or_404
 
@@ -84,8 +84,12 @@ class Samples(OrderView):
 
 
 class OneJob(APIView):
-    @extend_schema("getJob", summary="Get a job", responses=JobSerializer)
+    @extend_schema("getJob", summary="Get a job", parameters=[JobWait], responses=JobSerializer)
     def get(self, request: Request, id: uuid.UUID) -> Response:
+        asked = JobWait(data=request.query_params)
+        asked.is_valid(raise_exception=True)
+        if seconds := asked.validated_data.get("wait"):
+            waiting.wait_for_end(owned_or_404(Job, request.user, id), seconds)
         return _shown(request, owned_or_404(Job, request.user, id))
 
     @extend_schema("deleteJob", summary="Stop a job and remove its files", responses={204: None})

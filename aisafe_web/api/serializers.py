@@ -4,7 +4,7 @@ from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from aisafe_web.jobs import submission
+from aisafe_web.jobs import submission, waiting
 from aisafe_web.jobs.models import Job, JobFile, JobInput, State
 from processing.tools import Option, Tool, Verdict
 
@@ -29,6 +29,15 @@ def _field(option: Option) -> serializers.Field:
 class JobFilter(serializers.Serializer):
     state = serializers.ChoiceField(State.values, required=False)
     tool = serializers.CharField(required=False, help_text="A tool's name, such as pulse-edit.")
+
+
+class JobWait(serializers.Serializer):
+    wait = serializers.FloatField(
+        required=False,
+        min_value=0,
+        max_value=waiting.LONGEST_S,
+        help_text="Answer as soon as the job has ended, or after this many seconds.",
+    )
 
 
 class AddressField(serializers.URLField):

@@ -22,8 +22,6 @@ from processing.registry import TOOLS
 from processing.tools import Source, no_progress
 from tests.aisafe_web.serving import Api
 
-POLL_S = 0.1
-
 
 def in_the_busiest(processes: Sequence[psutil.Process], work: Callable[[], float]) -> Cost:
     """The seconds that `work` returns, all the CPU time, and the peak of the busiest child."""
@@ -73,8 +71,8 @@ def through_api(api: Api, case: Case, files: list[Path]) -> Cost:
 
 
 def ended(api: Api, job: dict[str, Any]) -> dict[str, Any]:
-    while (job := api.job(job))["ended_at"] is None:
-        time.sleep(POLL_S)
+    while job.get("ended_at") is None:
+        job = api.call("GET", f"/api/jobs/{job['id']}/?wait=2").json()
     if job["state"] != "done" and job["verdict"] != "not_protected":
         raise SystemExit(f"A job of {job['tool']} failed: {job['error']}")
     return job

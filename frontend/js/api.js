@@ -1,7 +1,6 @@
 // Calls to the REST API, as the person who is logged in.
 
-const QUICKEST_POLL_MS = 80;
-const SLOWEST_POLL_MS = 400;
+const NEWS_EVERY_MS = 400;
 
 export const OFFLINE = "The server is not answering. Check the connection and try again.";
 
@@ -40,26 +39,22 @@ export async function request(method, url, { body, headers } = {}) {
 
 export const post = async (url, body) => (await request("POST", url, { body })).json();
 
-/** Ask often while a job is young or near its end, so that its result shows at once. */
-function pollMs(job, elapsedMs) {
-  const horizonMs = Math.min(elapsedMs, 1000 * (job.remaining_s ?? Infinity));
-  return Math.min(Math.max(horizonMs / 20, QUICKEST_POLL_MS), SLOWEST_POLL_MS);
-}
-
-/** Follow a job until it ends, through server restarts. `onNews` gets null while there is none. */
-export async function follow(id, onNews = () => {}, everyMs) {
-  const began = performance.now();
+/**
+ * Follow a job until it ends, through server restarts. `onNews` gets null while there is none.
+ * The server holds each answer back unless the job ends, so that a result shows at once.
+ */
+export async function follow(id, onNews = () => {}, pauseMs = 0) {
   for (;;) {
-    let job;
     try {
-      job = await (await request("GET", `/api/jobs/${id}/`)).json();
+      const job = await (await request("GET", `/api/jobs/${id}/?wait=${NEWS_EVERY_MS / 1000}`)).json();
       if (!["queued", "running"].includes(job.state)) return job;
       onNews(job);
     } catch (error) {
       if (error instanceof ApiError && !error.isPassing) throw error;
       onNews(null);
+      await pause(NEWS_EVERY_MS);
     }
-    await pause(everyMs ?? (job ? pollMs(job, performance.now() - began) : SLOWEST_POLL_MS));
+    await pause(pauseMs);
   }
 }
 

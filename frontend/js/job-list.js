@@ -3,7 +3,7 @@
 import { follow } from "./api.js";
 import { percent } from "./words.js";
 
-const EVERY_MS = 1500;
+const PAUSE_MS = 1100;
 const MOST_FOLLOWED = 4;
 
 for (const row of [...document.querySelectorAll("[data-active]")].slice(-MOST_FOLLOWED)) {
@@ -11,5 +11,5 @@ for (const row of [...document.querySelectorAll("[data-active]")].slice(-MOST_FO
     if (job?.state === "running") row.querySelector(".badge").textContent = `Working, ${percent(job.progress)}`;
   };
   const reload = () => location.reload();
-  follow(row.dataset.active, show, EVERY_MS).then(reload, reload);
+  follow(row.dataset.active, show, PAUSE_MS).then(reload, reload);
 }

@@ -143,7 +143,9 @@ class Api:
         headers = {"Authorization": f"Token {self.token}", **(headers or {})}
         if isinstance(body, dict):
             body, headers["Content-Type"] = json.dumps(body), "application/json"
-        connection.request(method, urlsplit(url).path, body, headers)
+        connection.request(
+            method, urlsplit(url)._replace(scheme="", netloc="").geturl(), body, headers
+        )
         return connection
 
     def call(self, method: str, url: str, body: Any = None, headers: Any = None) -> Answer:

@@ -1,6 +1,7 @@
 """Jobs on a real server, with real worker processes."""
 
 import io
+import threading
 import zipfile
 
 import psutil
@@ -38,6 +39,18 @@ def test_a_job_gives_its_report_and_a_file_that_can_be_read_in_ranges(toy_api):
     assert (part.status, part.body, part.headers["Content-Range"]) == (206, b"ELL", "bytes 1-3/8")
     assert toy_api.call("GET", file["url"], headers={"Range": "bytes=99-"}).status == 416
     assert toy_api.call("GET", file["url"], headers={"Range": "lines=1"}).body == b"HELLO ME"
+
+
+def test_a_request_can_wait_for_its_job_to_end(toy_api, tmp_path):
+    job, _ = start_waiting(toy_api, tmp_path / "gate")
+
+    def asked(seconds):
+        return toy_api.call("GET", f"/api/jobs/{job['id']}/?wait={seconds}")
+
+    assert asked(0.1).json()["state"] == "running"
+    assert (asked(60).status, asked("soon").status) == (400, 400)
+    threading.Timer(0.3, toy_api.call, ["POST", f"/api/jobs/{job['id']}/cancel/"]).start()
+    assert asked(2).json()["state"] == "cancelled"
 
 
 def test_jobs_share_one_warm_process_of_lower_priority(toy_api):

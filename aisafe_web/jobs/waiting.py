@@ -1,0 +1,18 @@
+"""Hold a request until its job ends, which costs the server far less than being asked often."""
+
+import time
+
+from django.db import close_old_connections
+
+from aisafe_web.jobs.models import ACTIVE, Job
+
+LONGEST_S = 2  # each request that waits holds a thread
+_EVERY_S = 0.05
+
+
+def wait_for_end(job: Job, seconds: float) -> None:
+    until = time.monotonic() + seconds
+    active = Job.objects.filter(pk=job.pk, state__in=ACTIVE)
+    while time.monotonic() < until and active.exists():
+        close_old_connections()  # a pool has fewer connections than there may be requests waiting
+        time.sleep(_EVERY_S)

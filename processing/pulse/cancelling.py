@@ -59,11 +59,11 @@ class Canceller:
         shown = pulse.conj().astype(np.complex64) @ self._gains.reshape(len(pulse), -1)
         return -shown.real.reshape(-1, 3).clip(-_MAX_CHANGE, _MAX_CHANGE)
 
-    def is_due(self) -> bool:
+    def is_due(self, outdated: bool = False) -> bool:
         """A fit is renewed once a tenth of what there is to learn from is new, or in a second."""
         if (span_s := self._levels.span_s) < _MIN_WINDOW_S:
             return False
-        return self._levels.times_s[-1] - self._fitted_s >= min(span_s / 10, 1.0)
+        return outdated or self._levels.times_s[-1] - self._fitted_s >= min(span_s / 10, 1.0)
 
     def fit(self, doubt: float) -> None:
         """Learn the pulse of this skin.

@@ -83,7 +83,8 @@ class _Body:
     def pulse(self, scene: Scene, pulses: Mapping[_Head, np.ndarray], doubt: float) -> np.ndarray:
         """`pulses` are those of the scene's faces, in order."""
         canceller = self.shield.canceller
-        if canceller.is_due():
+        leading = {head for head in pulses if head.shield.canceller.lead}
+        if canceller.is_due(outdated=leading != set(self._leaders)):
             near = zip(pulses, cells_near(scene.faces, scene.body), strict=True)
             leads = {h: (lead, cells) for h, cells in near if (lead := h.shield.canceller.lead)}
             self._leaders = list(leads)

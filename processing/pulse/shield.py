@@ -15,14 +15,14 @@ _BEAT_COLOUR = np.array([0.25, 1.0, 0.45])  # as shares of the skin's: a little 
 _COVER_OF_CANCELLED = 0.33  # beyond any pulse, as under a flickering lamp, the errors grow too
 _SPENT_FRAMES = 90
 _LEAST_GAIN, _FULL_GAIN = 0.92, 1.12
-_FAR_BUDGETS = 1.25
+_LAMP_LEVELS = (0.75, 0.95)  # RMS: from beyond a bright face's pulse to surely something else
 
 
 @dataclass(frozen=True)
 class Budget:
     """How much an area may change, as RMS in 8-bit levels. An eye starts to see about 1."""
 
-    cancelling: float  # a stronger pulse is cancelled by `_LEAST_GAIN` of its estimate
+    cancelling: float  # a stronger pulse is cancelled a little less than fully
     total: float  # for the area's mean: the decoys get what cancelling leaves of this
     least_shared: float  # but never less than this
     local: float  # for the decoys that differ across the area
@@ -56,7 +56,7 @@ class Shield:
         self._frames += 1
         spending = float(np.mean((self._centre @ (relative * levels)) ** 2))
         self._spent += (spending - self._spent) / min(self._frames, _SPENT_FRAMES)
-        gain = _gain(self._spent**0.5 / budget.cancelling)
+        gain = _gain(self._spent**0.5, budget.cancelling)
         relative *= gain
         spent = gain**2 * self._spent
         local = max(budget.local, min(spent**0.5, budget.cancelling))  # a strong pulse leaves more
@@ -77,15 +77,14 @@ class Shield:
         return cv2.resize(cells.reshape(*self._grid, 3), self.shape[::-1])
 
 
-def _gain(budgets: float) -> float:
+def _gain(rms: float, allowed_rms: float) -> float:
     """The encoder drops about a tenth of an edit. That is made up for where there is room.
 
-    It is also made up for far beyond the budget, as under a flickering lamp, where holding back
-    would leave the pulse and save nothing that shows.
+    It is also made up for under a flickering lamp, where holding back would leave the pulse and
+    save nothing that shows.
     """
-    within = 1 / max(budgets, 1e-6)
-    beyond = _LEAST_GAIN + 0.6 * (budgets - _FAR_BUDGETS)
-    return min(max(within, beyond, _LEAST_GAIN), _FULL_GAIN)
+    least = np.interp(rms, _LAMP_LEVELS, (_LEAST_GAIN, _FULL_GAIN))
+    return min(max(allowed_rms / (rms + 1e-6), float(least)), _FULL_GAIN)
 
 
 def _left_of(spent: float, total: float, least: float) -> float:

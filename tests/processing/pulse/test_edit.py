@@ -1,3 +1,5 @@
+from itertools import chain
+
 import cv2
 import numpy as np
 import pytest
@@ -127,20 +129,43 @@ def test_everyone_in_a_call_is_cancelled_by_their_own_pulse(run, tmp_path, no_de
         assert share_left(video, result, bpm, cheeks) < 0.3
 
 
+def with_hand(bpm, seconds=10, seed=0):
+    for face in videos.pictures(bpm, seconds, seed=seed, sway_px=0):
+        hand = cv2.resize(face[110:130, 92:108], (80, 100))  # a cheek's skin, and so its pulse
+        yield np.vstack([face, np.pad(hand, ((110, 30), (80, 80), (0, 0)))])
+
+
+def hand_at(left):
+    return np.s_[365:435, left + 95 : left + 145]
+
+
 @pytest.mark.parametrize("rates", [(66, 100), (80, 80)], ids=["two rates", "one rate"])
 def test_each_persons_hand_is_cancelled_by_their_own_pulse(run, tmp_path, no_decoys, rates):
-    def with_hand(face):
-        hand = cv2.resize(face[110:130, 92:108], (80, 100))  # a cheek's skin, and so its pulse
-        return np.vstack([face, np.pad(hand, ((110, 30), (80, 80), (0, 0)))])
-
-    people = [
-        map(with_hand, videos.pictures(bpm, seed=n, sway_px=0)) for n, bpm in enumerate(rates)
-    ]
+    people = [with_hand(bpm, seed=seed) for seed, bpm in enumerate(rates)]
     video = videos.write(tmp_path / "two.mp4", map(np.hstack, zip(*people, strict=True)))
     result = run(video, no_check=True)
     for bpm, left in zip(rates, (0, 240), strict=True):
-        hand = np.s_[365:435, left + 95 : left + 145]
-        assert share_left(video, result, bpm, hand) < 0.4  # the encoder alone leaves 0.7
+        assert share_left(video, result, bpm, hand_at(left)) < 0.4  # the encoder alone leaves 0.7
+
+
+def test_the_hand_of_someone_who_comes_in_the_last_seconds_is_cancelled(run, tmp_path, no_decoys):
+    def placed(pictures, left):
+        return (np.pad(rgb, ((0, 0), (left, 240 - left), (0, 0))) for rgb in pictures)
+
+    shots = chain(placed(with_hand(66, 2), 0), placed(with_hand(100, 4.5), 240))
+    video = videos.write(tmp_path / "late.mp4", shots)
+    was, now = (
+        videos.amplitude(videos.hue_of(frames[60:], hand_at(240)), 100)
+        for frames in (videos.decoded(video.path), frames_of(run(video, no_check=True)))
+    )
+    assert now / was < 0.5
+
+
+def test_a_pulse_under_a_flickering_lamp_is_cancelled(run, tmp_path, no_decoys):
+    light = 1 + np.outer(np.sin(2 * np.pi * 2 * np.arange(300) / 30), [0.008, 0.014, 0.01])
+    lit = map(cv2.convertScaleAbs, map(np.multiply, videos.pictures(seed=1), light))
+    video = videos.write(tmp_path / "lamp.mp4", lit)
+    assert share_left(video, run(video, no_check=True)) < 0.25
 
 
 def test_someone_who_comes_after_a_cut_and_a_change_of_size_is_cancelled(run, tmp_path, no_decoys):

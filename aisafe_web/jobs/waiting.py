@@ -2,7 +2,7 @@
 
 import time
 
-from django.db import close_old_connections
+from django.db import connection
 
 from aisafe_web.jobs.models import ACTIVE, Job
 
@@ -14,5 +14,6 @@ def wait_for_end(job: Job, seconds: float) -> None:
     until = time.monotonic() + seconds
     active = Job.objects.filter(pk=job.pk, state__in=ACTIVE)
     while time.monotonic() < until and active.exists():
-        close_old_connections()  # a pool has fewer connections than there may be requests waiting
+        if connection.vendor == "postgresql":
+            connection.close()  # its pool may have fewer connections than requests are waiting
         time.sleep(_EVERY_S)

@@ -2,7 +2,7 @@
 
 import { field, make, offer, require, tick, ticked } from "./controls.js";
 
-export const jobForm = document.querySelector("job-form");
+const jobForm = document.querySelector("job-form");
 export const form = jobForm.querySelector("form");
 export const part = (name) => form.querySelector(`[data-${name}]`);
 

@@ -41,18 +41,19 @@ export const post = async (url, body) => (await request("POST", url, { body })).
 
 /**
  * Follow a job until it ends, through server restarts. `onNews` gets null while there is none.
- * The server holds each answer back unless the job ends, so that a result shows at once.
+ * Unless there is a pause between requests, the server holds each one, so that a result shows at once.
  */
 export async function follow(id, onNews = () => {}, pauseMs = 0) {
+  const url = `/api/jobs/${id}/?wait=${pauseMs ? 0 : NEWS_EVERY_MS / 1000}`;
   for (;;) {
     try {
-      const job = await (await request("GET", `/api/jobs/${id}/?wait=${NEWS_EVERY_MS / 1000}`)).json();
+      const job = await (await request("GET", url)).json();
       if (!["queued", "running"].includes(job.state)) return job;
       onNews(job);
     } catch (error) {
       if (error instanceof ApiError && !error.isPassing) throw error;
+      await pause(NEWS_EVERY_MS); // first, since leaving the page also fails a request
       onNews(null);
-      await pause(NEWS_EVERY_MS);
     }
     await pause(pauseMs);
   }

@@ -3,7 +3,7 @@
 import { follow } from "./api.js";
 import { percent } from "./words.js";
 
-const PAUSE_MS = 1100;
+const PAUSE_MS = 1500;
 const MOST_FOLLOWED = 4;
 
 for (const row of [...document.querySelectorAll("[data-active]")].slice(-MOST_FOLLOWED)) {

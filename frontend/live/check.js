@@ -77,7 +77,7 @@ export function verdict({ follows, reading, bpm, reveal }) {
   return ["warning", `${ours}, but not the rate that you set. ${other} Keep still, in more light, and check again.`];
 }
 
-/** `now()` gives the page's {stream, bpm, reveal}; `say` takes a tone and words. */
+/** `now()` gives the page's {stream, bpm}; `say` takes a tone and words. */
 export async function checkCamera(id, video, now, say) {
   if (!canSendOverSocket()) throw new Error("The check needs Chrome or Edge.");
   const track = await openCamera(id);

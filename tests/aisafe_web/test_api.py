@@ -1,6 +1,7 @@
 """What the API accepts and refuses, and who may see what. No worker runs here."""
 
 import errno
+from itertools import count
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -10,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from aisafe_web.api import throttling
-from aisafe_web.jobs import submission
+from aisafe_web.jobs import lifecycle, submission, waiting
 from aisafe_web.jobs.models import Job
 from aisafe_web.uploads import receiving
 from aisafe_web.uploads.models import Upload
@@ -27,6 +28,16 @@ def test_form_fields_get_their_declared_types(owners_client):
     assert job["options"] == {"times": 3, "shout": False, "words": ["a b", "c"]}
     assert (job["state"], job["progress"], job["error"]) == ("queued", 0, None)
     assert (job["report"], job["files"]) == (None, [])
+
+
+def test_a_wait_stops_as_soon_as_the_job_has_ended(owner, owners_client, monkeypatch):
+    job = queued_job(owner)
+    clock = Mock(**{"monotonic.side_effect": count(step=0.01)})
+    clock.sleep.side_effect = lambda seconds: lifecycle.cancel(job)
+    monkeypatch.setattr(waiting, "time", clock)
+    assert owners_client.get(f"/api/jobs/{job.id}/?wait=2").json()["state"] == "cancelled"
+    (slept,) = clock.sleep.call_args_list
+    assert slept.args[0] <= 0.1
 
 
 def test_inputs_are_files_or_upload_ids_in_the_order_given(owner, owners_client):

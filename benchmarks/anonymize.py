@@ -8,16 +8,14 @@ which have deface and open-rppg 0.1.1.
 
 import argparse
 import json
-import shlex
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.anonymize_ways import Ways
-from benchmarks.commands import AISAFE, FFMPEG, X264
+from benchmarks.commands import AISAFE, FFMPEG, X264, judged
 from benchmarks.pulse_cases import RATE, Bench
 from benchmarks.pulse_neural import REAL, save_faces
 
@@ -34,10 +32,8 @@ print(json.dumps(said))
 
 def judge(args: argparse.Namespace, name: str, command: list[str]) -> None:
     """The same seed gives every edit the same implanted pulses."""
-    edit = shlex.join(command).replace("IN", "{}").replace("OUT", "{out}")
-    line = [sys.executable, args.shared / "tools/pulse_judge.py", "--seed", "7", "--edit", edit]
-    said = subprocess.check_output([*line, "--rounds", str(args.rounds)], text=True)
-    print(name, said.splitlines()[-1], flush=True)
+    said = judged(args.shared, command, "--seed", "7", "--rounds", str(args.rounds))
+    print(name, said[-1], flush=True)
 
 
 def research(args: argparse.Namespace, ways: Ways) -> None:

@@ -3,6 +3,7 @@
 python -m benchmarks.cloak_averages
 
 The faces are the 100 small grey ones that scikit-image ships, enlarged and tinted.
+The result replaces processing/cloak/dlib_averages.json.
 """
 
 import json

@@ -81,9 +81,10 @@ def main() -> None:
         if given.timing:
             show_timing(given.samples)
             return
-        panel = Panel(given.samples, given.judges)
+        panel, out = Panel(given.samples, given.judges), given.out or Path(scratch)
+        out.mkdir(parents=True, exist_ok=True)
         for strength in given.strength or ["medium"]:
-            score_shrinking(given.samples, panel, strength, given.out or Path(scratch))
+            score_shrinking(given.samples, panel, strength, out)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from processing.cli import EXIT_NOT_PROTECTED
+from processing.cli import EXIT_BAD_INPUT, EXIT_NOT_PROTECTED
 
 Name = TypeVar("Name")
 Command = list[str | Path]
@@ -18,6 +18,7 @@ Command = list[str | Path]
 AISAFE = str(Path(sys.executable).with_name("aisafe"))
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
 X264 = ["-c:v", "libx264", "-preset", "veryfast", "-crf", "18"]
+LOSSLESS = ["-c:v", "libx264", "-qp", "0", "-preset", "ultrafast"]
 # Linux counts a parent's memory in its child's peak, so a small process starts the command.
 _STOPWATCH = """
 import os, sys, time
@@ -37,16 +38,16 @@ class Cost:
     printed: str = ""
 
 
-def cost_of(*command: str | Path) -> Cost:
+def cost_of(*command: str | Path, refusal: bool = False) -> Cost:
     """A file that its check withheld took no less work, so that is no failure here."""
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-c", _STOPWATCH, *command], capture_output=True, text=True
     )
     printed, _, last = done.stdout.rstrip().rpartition("\n")
     passing = (0,) if "--no-check" in command else (0, EXIT_NOT_PROTECTED)
-    if done.returncode or int(last.split()[0]) not in passing:
+    if done.returncode or int(last.split()[0]) not in ((EXIT_BAD_INPUT,) if refusal else passing):
         raise SystemExit(f"{shlex.join(map(os.fspath, command))} failed:\n{done.stderr}")
-    return Cost(*map(float, last.split()[1:]), printed=printed)
+    return Cost(*map(float, last.split()[1:]), printed=done.stderr if refusal else printed)
 
 
 def cost_here(work: Callable[[], object]) -> Cost:
@@ -67,3 +68,15 @@ def best_of(rounds: int, ways: Mapping[Name, Callable[[], Cost] | Command]) -> d
 def looped(sample: Path, seconds: float, target: Path, *flags: str) -> Path:
     cost_of(*FFMPEG, "-stream_loop", "-1", "-i", sample, "-t", str(seconds), *flags, target)
     return target
+
+
+def filling(size: tuple[int, int]) -> str:
+    """The ffmpeg filter that scales and crops to fill this size."""
+    return "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1}".format(*size)
+
+
+def judged(shared: Path, command: list[str], *flags: str) -> list[str]:
+    """What the pulse judge prints of a command, whose files are the words IN and OUT."""
+    edit = " ".join({"IN": "{}", "OUT": "{out}"}.get(word, shlex.quote(word)) for word in command)
+    judge: Command = [sys.executable, shared / "tools/pulse_judge.py", "--edit", edit, *flags]
+    return subprocess.check_output(judge, text=True).splitlines()

@@ -14,6 +14,7 @@ import av
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from benchmarks.commands import filling
 from processing.pulse.tool import FASTEST_BPM
 from tests.aisafe_web.live import rig
 from tests.aisafe_web.serving import Server
@@ -46,8 +47,7 @@ class Bench:
 
     def film(self, clip: Path, size: tuple[int, int]) -> None:
         """Make the camera show the start of a clip, scaled and cropped to fill this size."""
-        fill = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1}".format(*size)
-        rig.write_camera(self.camera, islice(filtered(clip, fill), _LAP_FRAMES))
+        rig.write_camera(self.camera, islice(filtered(clip, filling(size)), _LAP_FRAMES))
 
     @contextmanager
     def page(self, size: tuple[int, int]) -> Iterator[Any]:

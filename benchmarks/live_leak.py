@@ -20,13 +20,13 @@ from typing import Any
 import av
 import numpy as np
 
+from benchmarks.commands import FFMPEG, LOSSLESS
 from benchmarks.live_bench import OFF, TRANSPORTS, Bench, bench, filtered, stop
 from processing.pulse.live.rates import CALM_BPM
 from tests.aisafe_web.live import rig
 
 LEAD_S = {"WebRTC": 3, "WebSocket": 6}  # of black, while the transport connects
 LONGEST_SIDE_PX = 720
-LOSSLESS = ("-c:v", "libx264", "-qp", "0", "-preset", "ultrafast")
 SAVE = """() => {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(kept.map((frame) => frame.planes)));
@@ -45,7 +45,7 @@ class Take:
 
 
 def ffmpeg(source: Path | str, target: Path, *options: str) -> Path:
-    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", source, *options, target], check=True)
+    subprocess.run([*FFMPEG, "-i", source, *options, target], check=True)
     return target
 
 
@@ -83,7 +83,7 @@ def record(at: Bench, case: Any, transport: str, bpm: float | None, target: Path
     shown = np.maximum(shown, np.searchsorted(numbers, lead))  # never the black lead
     raw = ("-f", "rawvideo", "-s", f"{width}x{height}", "-r", str(rate), "-i", "-")
     crop = ("-vf", f"crop=iw:ih-{rig.BIT_PX}:0:0")
-    command = ["ffmpeg", "-v", "error", "-y", *raw, *crop, *LOSSLESS, str(target)]
+    command = [*FFMPEG, *raw, *crop, *LOSSLESS, str(target)]
     subprocess.run(command, input=planes[shown].tobytes(), check=True)
     return 1 - len(set(shown)) / count
 

@@ -8,8 +8,6 @@ The parts are remove, 130, 65, live, plain, paper and frame; the default is all.
 
 import argparse
 import json
-import shlex
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.commands import AISAFE, FFMPEG, X264, looped
+from benchmarks.commands import AISAFE, FFMPEG, X264, judged, looped
 from processing.media.reader import VideoReader
 from processing.pulse.guard import Plan, PulseGuard
 from processing.tools import Source
@@ -36,22 +34,14 @@ JUDGED = {  # the command to judge, and the rate that it sets
 
 def judge(shared: Path, part: str, rounds: int) -> None:
     command, target = JUDGED[part]
-    edit = shlex.join(command).replace("IN", "{}").replace("OUT", "{out}")
-    line = [
-        sys.executable,
-        str(shared / "tools/pulse_judge.py"),
-        "--rounds",
-        str(rounds),
-        "--edit",
-        edit,
-    ]
-    line += ["--target", target] if target else []
-    said = subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    said = judged(
+        shared, command, "--rounds", str(rounds), *(["--target", target] if target else [])
+    )
     print(*(row for row in said if " bpm {" in row), sep="\n", file=sys.stderr)
     print(part, json.loads(said[-1]), flush=True)
 
 
-def frame(videos: Path, scratch: Path, rounds: int) -> None:
+def frame(videos: Path, scratch: Path) -> None:
     """The live filter's time on one core, tracking included."""
     for size, name, shape in (
         ("480p", "expressions.mp4", "640:480"),
@@ -72,18 +62,19 @@ def frame(videos: Path, scratch: Path, rounds: int) -> None:
 
 
 def main() -> None:
-    timed = {part.__name__: part for part in (frame,)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*", default=[*JUDGED, *timed])
+    parser.add_argument("parts", nargs="*", default=[*JUDGED, "frame"])
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for part in args.parts:
             if part in JUDGED:
                 judge(args.shared, part, args.rounds)
+            elif part == "frame":
+                frame(args.shared / "samples/videos", Path(scratch))
             else:
-                timed[part](args.shared / "samples/videos", Path(scratch), args.rounds)
+                parser.error(f"There is no part {part}.")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ import cv2
 import numpy as np
 from scipy import signal
 
-from benchmarks.commands import FFMPEG
+from benchmarks.commands import FFMPEG, LOSSLESS
 from benchmarks.pulse_cases import RATE, Bench, leaks, pooled, steady, true_rates
 from processing.faces.tracking import Tracker
 from processing.media.painting import Painter
@@ -44,7 +44,6 @@ TONES = {
     "light": (205, 160, 132),
     "very light": (235, 200, 182),
 }
-LOSSLESS = ["-c:v", "libx264", "-qp", "0", "-preset", "ultrafast"]
 SITES = {
     "x264 crf 26": "-c:v libx264 -preset veryfast -crf 26",
     "half size": "-vf scale=trunc(iw/4)*2:-2 -c:v libx264 -preset veryfast -crf 23",

@@ -3,17 +3,13 @@
 python -m benchmarks.refusals
 """
 
-import os
-import resource
-import subprocess
-import sys
 import tempfile
-import time
+from contextlib import chdir
 from pathlib import Path
 
+from benchmarks.commands import AISAFE, cost_of
 from tests.bombs import BOMBS, GIB
 
-AISAFE = Path(sys.executable).with_name("aisafe")
 COMMANDS = {
     "video": "pulse edit {} out.mp4",
     "photo": "cloak {} --out out",
@@ -22,28 +18,14 @@ COMMANDS = {
 }
 
 
-def refuse(kind: str, name: str, folder: str) -> tuple[float, float, float, str]:
-    """Return the wall time, the processor time, the peak MiB and the message."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [AISAFE, *COMMANDS[kind].format(name).split()],
-        cwd=folder,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (GIB, GIB)),
-    )
-    message = process.stderr.read().strip()
-    _, _, used = os.wait4(process.pid, 0)
-    wall_s = time.perf_counter() - started
-    return wall_s, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, message
-
-
 def main() -> None:
     for name, bomb in BOMBS.items():
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
             bomb.write(Path(folder, name))
-            wall_s, cpu_s, mib, message = refuse(bomb.kind, name, folder)
-        print(f"{name:36} {wall_s:4.1f} s, {cpu_s:4.1f} s of CPU, {mib:4.0f} MiB  {message[-70:]}")
+            words = COMMANDS[bomb.kind].format(name).split()
+            cost = cost_of("prlimit", f"--data={GIB}", AISAFE, *words, refusal=True)
+        figures = f"{cost.wall_s:4.1f} s, {cost.cpu_s:4.1f} s of CPU, {cost.peak_mib:4.0f} MiB"
+        print(f"{name:36} {figures}  {cost.printed.strip()[-70:]}")
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 
 from benchmarks import live_bench
-from benchmarks.commands import X264, looped
+from benchmarks.commands import X264, filling, looped
 from benchmarks.server_bench import Work, cpu_s
+from benchmarks.speed.served import ended
 from processing.pulse.live.rates import CALM_BPM
 from tests.aisafe_web.live import rig
 from tests.aisafe_web.serving import AISAFE, Server, eventually
@@ -34,17 +35,14 @@ def measure_stream(at: live_bench.Bench, page: object, transport: str) -> None:
 
 def measure_video(clip: Path, folder: Path) -> None:
     video = folder / "720p.mp4"
-    fill = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1},fps=30".format(*SIZE)
-    looped(clip, VIDEO_S, video, "-an", "-vf", fill, *X264)
+    looped(clip, VIDEO_S, video, "-an", "-vf", f"{filling(SIZE)},fps=30", *X264)
     with Server(folder / "jobs") as server:
         api = server.api("benchmark")
         api.ended(Work("pulse-read", clip, {}).submit(api))
         web = server.web_process()
         others = [process for process in server.processes() if process != web]
         before = cpu_s(others), cpu_s([web])
-        job = Work("pulse-edit", video, {}).submit(api)
-        while (job := api.job(job))["ended_at"] is None:
-            time.sleep(1)
+        job = ended(api, Work("pulse-edit", video, {}).submit(api))
         sizes = [video.stat().st_size, *(file["size_bytes"] for file in job["files"])]
         for file in job["files"]:
             api.call("GET", file["url"])

@@ -45,9 +45,11 @@ def cost_of(*command: str | Path, refusal: bool = False) -> Cost:
     )
     printed, _, last = done.stdout.rstrip().rpartition("\n")
     passing = (0,) if "--no-check" in command else (0, EXIT_NOT_PROTECTED)
-    if done.returncode or int(last.split()[0]) not in ((EXIT_BAD_INPUT,) if refusal else passing):
+    if refusal:
+        passing, printed = (EXIT_BAD_INPUT,), done.stderr
+    if done.returncode or int(last.split()[0]) not in passing:
         raise SystemExit(f"{shlex.join(map(os.fspath, command))} failed:\n{done.stderr}")
-    return Cost(*map(float, last.split()[1:]), printed=done.stderr if refusal else printed)
+    return Cost(*map(float, last.split()[1:]), printed=printed)
 
 
 def cost_here(work: Callable[[], object]) -> Cost:

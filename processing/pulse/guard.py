@@ -83,13 +83,12 @@ class _Body:
     def pulse(self, scene: Scene, pulses: Mapping[_Head, np.ndarray], doubt: float) -> np.ndarray:
         """`pulses` are those of the scene's faces, in order."""
         canceller = self.shield.canceller
-        leading = {head for head in pulses if head.shield.canceller.lead}
-        if canceller.is_due(outdated=leading != set(self._leaders)):
-            near = zip(pulses, cells_near(scene.faces, scene.body), strict=True)
-            leads = {h: (lead, cells) for h, cells in near if (lead := h.shield.canceller.lead)}
+        leads = {head: lead for head in pulses if (lead := head.shield.canceller.lead)}
+        if canceller.is_due(outdated=leads.keys() != set(self._leaders)):
             self._leaders = list(leads)
             if leads:
-                canceller.follow(list(leads.values()), doubt)
+                near = dict(zip(pulses, cells_near(scene.faces, scene.body), strict=True))
+                canceller.follow([(lead, near[head]) for head, lead in leads.items()], doubt)
             else:
                 canceller.fit(doubt)
         if not self._leaders:

@@ -6,7 +6,7 @@ import pytest
 
 from processing.errors import BadInput
 from processing.media.frame import Frame
-from processing.pulse import edit, guard
+from processing.pulse import edit, guard, shield
 from processing.pulse.cancelling import Canceller
 from processing.pulse.cover import Decoys
 from processing.pulse.read import read_pulse
@@ -166,6 +166,13 @@ def test_a_pulse_under_a_flickering_lamp_is_cancelled(run, tmp_path, no_decoys):
     lit = map(cv2.convertScaleAbs, map(np.multiply, videos.pictures(seed=1), light))
     video = videos.write(tmp_path / "lamp.mp4", lit)
     assert share_left(video, run(video, no_check=True)) < 0.25
+
+
+@pytest.mark.parametrize("strength", [1, 1.8])
+def test_nothing_is_held_back_under_a_lamp(strength):
+    allowed = guard.FILE_BUDGET.times(strength).cancelling
+    faint_pulse, lamp = (shield._gain(rms, allowed) for rms in (0.1, 1.3))
+    assert lamp == faint_pulse > 1
 
 
 def test_someone_who_comes_after_a_cut_and_a_change_of_size_is_cancelled(run, tmp_path, no_decoys):
